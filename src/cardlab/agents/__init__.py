@@ -1,0 +1,1 @@
+"""What plays: fixed policies, tables, networks, search and outside programs."""

@@ -1,0 +1,134 @@
+"""A trained network that plays, in NumPy alone. `learn/networks.py` has the same layers in torch."""
+
+import functools
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from cardlab.agents.base import Agent
+from cardlab.errors import CardlabError
+from cardlab.games.base import NO_OPTION, Encoding, Game, States, take
+
+Weights = Mapping[str, np.ndarray]
+
+# The critic's outputs, for the mover: the training reward to come, the change in the margin to
+# come, and the game's result. The last two are forecasts for search, and are trained on request.
+RETURN, MARGIN, RESULT, HEADS = 0, 1, 2, 3
+MARGIN_UNIT = 30.0  # points
+POOLING = 0.2  # scales a sum over five or six groups back to the size of one
+
+_CHUNK = 256  # games at a time, so that activations stay in the processor's cache
+
+
+def forward(weights: Weights, observations: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Every output's logit [games, outputs], and the critic's values [games, HEADS]."""
+
+    def linear(name: str, x: np.ndarray) -> np.ndarray:
+        y = x @ weights[f"{name}.weight"]
+        y += weights[f"{name}.bias"]
+        return y
+
+    def relu(x: np.ndarray) -> np.ndarray:
+        return np.maximum(x, np.zeros(x.shape[-1], x.dtype), out=x)
+
+    def depth(name: str) -> range:
+        return range(sum(key.startswith(f"{name}.") for key in weights) // 2)
+
+    if observations.ndim == 2:
+        actor = critic = observations
+        for i in depth("actor"):
+            actor, critic = relu(linear(f"actor.{i}", actor)), relu(linear(f"critic.{i}", critic))
+        return linear("policy", actor), linear("value", critic)
+
+    games, groups, _ = observations.shape
+    ones = np.full(groups, POOLING, np.float32)
+    hidden = relu(linear("embed", observations.reshape(games * groups, -1))).reshape(games, groups, -1)
+    for i in depth("gather"):
+        context = linear(f"spread.{i}", relu(linear(f"gather.{i}", ones @ hidden)))
+        hidden = (hidden.reshape(games * groups, -1) @ weights[f"mix.{i}"]).reshape(hidden.shape)
+        hidden += context[:, None]
+        relu(hidden)
+    logits = linear("policy", hidden.reshape(games * groups, -1)).reshape(games, -1)
+    return logits, linear("value", relu(linear("critic", ones @ hidden)))
+
+
+@functools.lru_cache(maxsize=64)
+def _view(kind: type[Game], rules: Any, trained_rules: Any) -> tuple[Game, Encoding]:
+    game = kind(rules).seen_as(kind(trained_rules))
+    return game, game.encoding()
+
+
+@dataclass
+class NetworkAgent(Agent):
+    """Takes the likeliest legal option at each stage of a move."""
+
+    trained_on: Game
+    weights: Weights
+    forecasts: bool = False  # whether the MARGIN and RESULT heads were trained
+    name: str = "ppo"
+
+    def __post_init__(self) -> None:
+        self.game_name = self.trained_on.name
+
+    def check(self, game: Game) -> None:
+        super().check(game)
+        try:
+            self.view(game)
+        except CardlabError as error:
+            raise CardlabError(f"{self.name} cannot play these rules: {error}") from None
+
+    def view(self, game: Game) -> tuple[Game, Encoding]:
+        """`game` as this network observes it."""
+        return _view(type(game), game.rules, self.trained_on.rules)
+
+    def evaluate(self, game: Game, states: States) -> tuple[np.ndarray, np.ndarray]:
+        """Logits and values, as `forward` gives them."""
+        _, encoding = self.view(game)
+        observations = np.empty((min(len(states), _CHUNK), *encoding.shape), np.float32)
+        parts = []
+        for start in range(0, len(states), _CHUNK):
+            chunk = states[start : start + _CHUNK]
+            encoding.observe(chunk, observations[: len(chunk)])
+            parts.append(forward(self.weights, observations[: len(chunk)]))
+        logits, values = (np.concatenate(part) for part in zip(*parts, strict=True))
+        if not np.isfinite(logits).all():
+            raise CardlabError(f"{self.name}: the network gave a NaN or infinite logit")
+        return logits, values
+
+    def choose(self, game: Game, states: States, streams: np.ndarray) -> np.ndarray:
+        logits, _ = self.evaluate(game, states)
+        _, encoding = self.view(game)
+        rows = np.arange(len(states))
+        chosen = np.zeros((len(states), encoding.stages), np.int16)
+        for stage in range(encoding.stages):
+            options, scores = self._score(game, states, logits, chosen, stage)
+            chosen[:, stage] = options[rows, scores.argmax(axis=1)]
+        return encoding.moves(chosen)
+
+    def distribution(self, game: Game, state: States) -> tuple[np.ndarray, np.ndarray]:
+        """For a batch of one game: the moves it might make, likeliest first, and their probabilities."""
+        logits, _ = self.evaluate(game, state)
+        _, encoding = self.view(game)
+        chosen, chances = np.zeros((1, encoding.stages), np.int16), np.ones(1)
+        for stage in range(encoding.stages):
+            copies = np.zeros(len(chosen), int)
+            options, scores = self._score(game, take(state, copies), logits[copies], chosen, stage)
+            odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+            branch, slot = np.nonzero(options != NO_OPTION)
+            chances = chances[branch] * (odds / odds.sum(axis=1, keepdims=True))[branch, slot]
+            chosen = chosen[branch]
+            chosen[:, stage] = options[branch, slot]
+        order = np.argsort(-chances, kind="stable")
+        return encoding.moves(chosen)[order], chances[order]
+
+    def _score(
+        self, game: Game, states: States, logits: np.ndarray, chosen: np.ndarray, stage: int
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """One stage's options [games, max_options] and their logits, which are -inf at the padding."""
+        view, encoding = self.view(game)
+        options = np.empty((len(states), encoding.max_options), np.int16)
+        encoding.options(states, chosen, stage, options)
+        view.restrain(states, chosen, stage, options)
+        return options, np.where(options == NO_OPTION, -np.inf, np.take_along_axis(logits, options, axis=1))

@@ -1,0 +1,1 @@
+"""Paired matches, their intervals, and ratings."""

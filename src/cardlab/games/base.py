@@ -1,0 +1,166 @@
+"""What every game provides. Learners, agents and the arena know games only through this file.
+
+A batch of games is one NumPy structured array, called `states`, with a record for each game.
+Engines change it in place; indexing and copying it clones games, their random streams included.
+"""
+
+import dataclasses
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+
+from cardlab import settings
+from cardlab.errors import CardlabError
+
+States = np.ndarray
+Policy = Callable[[States, np.ndarray], np.ndarray]
+"""Maps unfinished games, and a random stream for each, to one move for each."""
+
+NO_OPTION = -1
+
+
+def state_dtype(seats: int, *fields: tuple[Any, ...]) -> np.dtype:
+    """A game's record: the fields that all games share, then its own."""
+    shared: list[Any] = [
+        ("stream", np.uint64),  # deals the cards
+        ("score", np.float32, (seats,)),  # points so far, over the whole game
+        ("result", np.float32, (seats,)),  # the payoff once done: +1 for a win, -1 for a loss
+        ("turns", np.int32),
+        ("mover", np.int8),
+        ("done", np.bool_),
+        ("stalls", np.int8),  # rounds that were stopped at the turn limit
+    ]
+    return np.dtype([*shared, *fields], align=True)
+
+
+def as_bytes(states: States) -> np.ndarray:
+    """A view with a last axis of bytes. NumPy copies that far faster than it copies records."""
+    return states[..., None].view(np.uint8)
+
+
+def take(states: States, rows: np.ndarray) -> States:
+    """A copy of the games at `rows`."""
+    return as_bytes(states)[rows].view(states.dtype)[:, 0]
+
+
+class Encoding(ABC):
+    """How a network sees a game and names its moves.
+
+    A move is chosen in `stages` steps. At each, the game lists the legal *options*, which are
+    indices of the network's outputs. Only those are ever scored, so no caller can forget a mask.
+    """
+
+    shape: tuple[int, ...]  # (inputs,), or (groups, inputs) if the groups are interchangeable
+    outputs: int  # for each group, if there are groups
+    max_options: int
+    stages: int = 1
+    sparse: bool = False  # whether few inputs are non-zero and few outputs legal
+    prior: np.ndarray | None = None  # the outputs' logits before training
+
+    @abstractmethod
+    def observe(self, states: States, out: np.ndarray) -> None:
+        """Write what each mover knows into `out`, float32 [games, *shape]."""
+
+    @abstractmethod
+    def options(self, states: States, chosen: np.ndarray, stage: int, out: np.ndarray) -> None:
+        """Write the legal options into `out`, int16 [games, max_options], padded with NO_OPTION.
+
+        `chosen`, int16 [games, stages], holds the options taken at earlier stages.
+        """
+
+    def moves(self, chosen: np.ndarray) -> np.ndarray:
+        """The engine's moves, int32 [games], for the options chosen at all stages."""
+        return chosen[:, 0].astype(np.int32)
+
+
+class Tabular(NamedTuple):
+    """A one-player game as Q-learning plays it. The functions are `jit.inline`; row -1 is the end."""
+
+    rows: int
+    actions: int
+    final: tuple[bool, ...]  # for each action, whether it always ends the game
+    model: Any  # the functions' first argument
+    begin: Callable[..., Any]  # (model, stream) -> stream, position, row
+    advance: Callable[..., Any]  # (model, stream, position, action) -> stream, position, row, reward
+
+
+class Game(ABC):
+    """A game for one or two seats, under one choice of its rules."""
+
+    name: ClassVar[str]
+    seats: ClassVar[int]
+    dtype: ClassVar[np.dtype]
+    Rules: ClassVar[type]  # a frozen dataclass: the `game.*` configuration keys
+    rules_version: ClassVar[int] = 1
+    rules: Any
+
+    def __init__(self, rules: Any = None) -> None:
+        self.rules = self.Rules() if rules is None else rules
+
+    @classmethod
+    def from_options(cls, options: Mapping[str, Any], prefix: str = "game.") -> Self:
+        return cls(settings.parse(cls.Rules, options, prefix))
+
+    def options(self) -> dict[str, Any]:
+        return dataclasses.asdict(self.rules)
+
+    def new(self, streams: np.ndarray) -> States:
+        """One freshly dealt game for each stream."""
+        states = np.zeros(len(streams), self.dtype)
+        states["stream"] = streams
+        states["done"] = True
+        self.restart(states)
+        return states
+
+    @abstractmethod
+    def restart(self, states: States) -> None:
+        """Deal the finished games again, from their own streams. Leave the others."""
+
+    @abstractmethod
+    def step(self, states: States, moves: np.ndarray) -> None:
+        """Make one move in each unfinished game. An illegal move raises an error."""
+
+    @abstractmethod
+    def encoding(self) -> Encoding:
+        """The network's view, as the rules select it."""
+
+    @abstractmethod
+    def baselines(self) -> Mapping[str, Policy]:
+        """Fixed policies by name, with `random` and `heuristic` among them."""
+
+    def seen_as(self, trained: Self) -> Self:
+        """This game, observed in the way of an agent that was trained on `trained`."""
+        return self
+
+    def statistics(self, states: States) -> dict[str, np.ndarray]:
+        """Figures worth watching about finished games, each [games, seats]."""
+        return {}
+
+    def restrain(self, states: States, chosen: np.ndarray, stage: int, options: np.ndarray) -> None:
+        """Remove options that a deterministic player must avoid, because they can loop for ever."""
+        return
+
+    def tabular(self) -> Tabular:
+        raise CardlabError(f"agent=qlearning cannot learn {self.name}, which has no table of states")
+
+    def table_rows(self, states: States) -> np.ndarray:
+        """Each game's row in the table of `tabular`."""
+        raise CardlabError(f"{self.name} has no table of states")
+
+    @classmethod
+    def read_position(cls, position: Mapping[str, Any]) -> tuple[Self, States]:
+        """A position of the bot protocol, as a game and a batch of one."""
+        raise CardlabError(f"{cls.name} has no notation for positions")
+
+    def write_position(self, state: Any) -> dict[str, Any]:
+        """What the mover knows of one game, in the bot protocol."""
+        raise CardlabError(f"{self.name} has no notation for positions")
+
+    def read_move(self, state: Any, move: Any) -> int:
+        """A move of the bot protocol, checked to be legal."""
+        raise CardlabError(f"{self.name} has no notation for moves")
+
+    def write_move(self, move: int) -> Any:
+        return int(move)

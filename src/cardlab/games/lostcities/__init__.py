@@ -1,0 +1,79 @@
+"""Lost Cities, Reiner Knizia's card game for two."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Literal, Self
+
+import numpy as np
+
+from cardlab.errors import CardlabError
+from cardlab.games.base import Encoding, Game, Policy, States
+from cardlab.games.lostcities import baselines, engine, notation, positions
+from cardlab.games.lostcities.cards import SCORE, SUIT_SIZE, WAGER_BITS
+from cardlab.games.lostcities.flat import Flat
+from cardlab.games.lostcities.symmetric import Symmetric
+from cardlab.settings import bounded
+
+
+@dataclass(frozen=True)
+class Rules:
+    suits: int = bounded(5, ge=5, le=6)
+    rounds: int = bounded(1, ge=1, le=positions.MAX_ROUNDS)
+    turn_limit: int = bounded(200, ge=1, le=10_000)
+    observation: Literal["symmetric", "flat901", "flat_top"] = "symmetric"
+
+    def __post_init__(self) -> None:
+        if self.observation != "symmetric" and self.suits != 5:
+            raise CardlabError(f"game.observation={self.observation} has five colours, not game.suits={self.suits}")
+
+
+class LostCities(Game):
+    name = "lostcities"
+    seats = 2
+    dtype = engine.STATE
+    Rules = Rules
+
+    def restart(self, states: States) -> None:
+        engine.restart(states, self.rules.suits, self.rules.rounds, self.rules.turn_limit)
+
+    def step(self, states: States, moves: np.ndarray) -> None:
+        if len(moves) != len(states):
+            raise CardlabError(f"{len(moves)} moves for {len(states)} games")
+        illegal = engine.step(states, moves)
+        if illegal >= 0:
+            raise CardlabError(f"illegal move {moves[illegal]} in game {illegal}")
+
+    def encoding(self) -> Encoding:
+        if self.rules.observation == "symmetric":
+            return Symmetric(self.rules.suits)
+        return Flat(depths=SUIT_SIZE if self.rules.observation == "flat901" else 1)
+
+    def baselines(self) -> Mapping[str, Policy]:
+        return {"random": baselines.random, "heuristic": baselines.heuristic}
+
+    def seen_as(self, trained: Self) -> Self:
+        return type(self)(replace(self.rules, observation=trained.rules.observation))
+
+    def statistics(self, states: States) -> dict[str, np.ndarray]:
+        """Of each game's last round, whose cards are still on the table."""
+        laid = states["laid"]
+        return {
+            "round_score": SCORE[laid].sum(axis=-1),
+            "wagers": (laid & WAGER_BITS).sum(axis=-1),
+            "expeditions": (laid != 0).sum(axis=-1),
+            "round_length": np.repeat(states["round_turns"][:, None], 2, axis=1),
+        }
+
+    @classmethod
+    def read_position(cls, position: Mapping[str, Any]) -> tuple[Self, States]:
+        states = positions.read_position(position, Rules.turn_limit)
+        return cls(Rules(suits=int(states["suits"][0]), rounds=int(states["rounds"][0]))), states
+
+    def write_position(self, state: Any) -> dict[str, Any]:
+        return positions.write_position(state)
+
+    def read_move(self, state: Any, move: Any) -> int:
+        return notation.read_move(state, move)
+
+    def write_move(self, move: int) -> Any:
+        return notation.write_move(move)

@@ -1,0 +1,1 @@
+"""What trains: Q-learning, PPO, and the loop that checkpoints both."""

@@ -1,0 +1,47 @@
+"""The learners' settings: the `agent.*` configuration keys. `conf/agent/` holds and explains the defaults."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from cardlab.errors import CardlabError
+from cardlab.settings import bounded
+
+
+@dataclass(frozen=True)
+class PPOConfig:
+    steps: int = bounded(40_000_000, ge=1, le=10**13)
+    width: int = bounded(64, ge=1, le=2048)
+    layers: int = bounded(2, ge=1, le=16)
+    envs: int = bounded(512, ge=1, le=2**16)
+    rollout: int = bounded(64, ge=4, le=4096)
+    minibatch: int = bounded(2048, ge=2, le=2**22)
+    epochs: int = bounded(1, ge=1, le=100)
+    shards: int = bounded(2, ge=1, le=256)
+    cuda_scale: int = bounded(4, ge=1, le=256)
+    optimizer: Literal["adam", "muon"] = "adam"
+    precision: Literal["float32", "bfloat16"] = "float32"
+    learning_rate: float = bounded(2e-3, gt=0, lt=1e38)
+    gamma: float = bounded(1.0, ge=0, le=1)
+    gae_lambda: float = bounded(0.9, ge=0, le=1)
+    clip: float = bounded(0.2, gt=0, le=10)
+    entropy: float = bounded(0.1, ge=0, le=10)
+    entropy_end: float = bounded(0.2, ge=0, le=1)
+    value_weight: float = bounded(0.5, ge=0, le=100)
+    forecast_weight: float = bounded(0.0, ge=0, le=100)
+    max_grad_norm: float = bounded(1.0, gt=0, le=1e9)
+    stall_penalty: float = bounded(1.0, ge=-1000, le=1000)
+    max_stalls: float = bounded(0.5, gt=0, le=1)
+    mix: tuple[dict[str, Any], ...] = ()
+    init: str | None = None
+    opponent: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.envs % self.shards:
+            raise CardlabError(f"agent.envs={self.envs} must be a multiple of agent.shards={self.shards}")
+        if not self.shards <= self.minibatch <= self.envs * self.rollout:
+            raise CardlabError(
+                f"agent.minibatch={self.minibatch} must lie between agent.shards={self.shards} "
+                f"and agent.envs × agent.rollout = {self.envs * self.rollout}"
+            )
+        if self.mix and self.shards % len(self.mix):
+            raise CardlabError(f"agent.shards={self.shards} must be a multiple of agent.mix's {len(self.mix)} entries")

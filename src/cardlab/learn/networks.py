@@ -1,0 +1,108 @@
+"""The actor-critic networks in torch. `agents/network.py` runs the same layers in NumPy.
+
+Both networks split their work in two. `forward` reads the observation once, and `logits` scores
+the legal options of a stage from what `forward` returned.
+"""
+
+import torch
+from torch import Tensor, nn
+
+from cardlab.agents.network import HEADS, POOLING
+from cardlab.games.base import Encoding
+from cardlab.learn import sparse
+
+_RELU_GAIN = 2**0.5
+_POLICY_GAIN = 0.01  # The policy starts at its prior.
+
+
+def _matrix(inputs: int, outputs: int, gain: float, generator: torch.Generator) -> nn.Parameter:
+    weight = torch.empty(inputs, outputs)
+    nn.init.orthogonal_(weight, gain, generator)  # type: ignore[arg-type]
+    return nn.Parameter(weight)
+
+
+class Linear(nn.Module):
+    """x @ weight + bias, initialised from an explicit generator."""
+
+    def __init__(self, inputs: int, outputs: int, generator: torch.Generator, gain: float = _RELU_GAIN) -> None:
+        super().__init__()
+        self.weight = _matrix(inputs, outputs, gain, generator)
+        self.bias = nn.Parameter(torch.zeros(outputs))
+
+    def forward(self, x: Tensor) -> Tensor:
+        return torch.addmm(self.bias, x, self.weight)
+
+
+class SymmetricNetwork(nn.Module):
+    """One small MLP shared by all groups (colours), which hear of each other through a pooled context.
+
+    This is a Deep Sets layer (Zaheer et al., 2017): permuting the groups permutes the logits, and
+    the same weights serve any number of groups.
+    """
+
+    def __init__(self, encoding: Encoding, width: int, layers: int, generator: torch.Generator) -> None:
+        super().__init__()
+        self.embed = Linear(encoding.shape[-1], width, generator)
+        self.gather = nn.ModuleList(Linear(width, width, generator) for _ in range(layers - 1))
+        self.spread = nn.ModuleList(Linear(width, width, generator, 0.5) for _ in range(layers - 1))
+        self.mix = nn.ParameterList(_matrix(width, width, _RELU_GAIN, generator) for _ in range(layers - 1))
+        self.policy = Linear(width, encoding.outputs, generator, _POLICY_GAIN)
+        self.critic = Linear(width, width, generator)
+        self.value = Linear(width, HEADS, generator, 0.3)
+
+    def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
+        """[games, groups, inputs] -> all logits [games, groups * outputs], values [games, HEADS]."""
+        games, groups, _ = observations.shape
+        hidden = self.embed(observations.flatten(0, 1)).relu_().view(games, groups, -1)
+        for gather, spread, mix in zip(self.gather, self.spread, self.mix, strict=True):
+            context = spread(gather(hidden.sum(1) * POOLING).relu_())
+            hidden = (hidden @ mix).add_(context[:, None]).relu_()
+        logits = self.policy(hidden.flatten(0, 1)).view(games, -1)
+        return logits, self.value(self.critic(hidden.sum(1) * POOLING).relu_()).float()
+
+    def logits(self, table: Tensor, options: Tensor) -> Tensor:
+        return table.gather(1, options.clamp(min=0).long()).float()
+
+
+class FlatNetwork(nn.Module):
+    """The textbook pair of MLPs, one for the actor and one for the critic."""
+
+    def __init__(self, encoding: Encoding, width: int, layers: int, generator: torch.Generator) -> None:
+        super().__init__()
+        sizes = [encoding.shape[0]] + [width] * (layers - 1)
+        self.actor = nn.ModuleList(Linear(size, width, generator) for size in sizes)
+        self.critic = nn.ModuleList(Linear(size, width, generator) for size in sizes)
+        self.policy = Linear(width, encoding.outputs, generator, _POLICY_GAIN)
+        self.value = Linear(width, HEADS, generator, 0.3)
+        self.sparse = encoding.sparse
+
+    def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
+        """[games, inputs] -> the actor's last hidden layer [games, width], values [games, HEADS]."""
+        actor = critic = observations
+        for i, (actor_layer, critic_layer) in enumerate(zip(self.actor, self.critic, strict=True)):
+            if i == 0 and self._skips_zeros(observations):
+                inputs = sparse.non_zeros(observations)
+                actor = sparse.linear(inputs, actor_layer.weight, actor_layer.bias).relu_()
+                critic = sparse.linear(inputs, critic_layer.weight, critic_layer.bias).relu_()
+            else:
+                actor, critic = actor_layer(actor).relu_(), critic_layer(critic).relu_()
+        return actor, self.value(critic).float()
+
+    def logits(self, hidden: Tensor, options: Tensor) -> Tensor:
+        if self._skips_zeros(hidden):
+            return sparse.some_outputs(hidden, self.policy.weight, self.policy.bias, options)
+        return self.policy(hidden).gather(1, options.clamp(min=0).long()).float()
+
+    def _skips_zeros(self, x: Tensor) -> bool:
+        return self.sparse and x.is_cpu and not torch.is_autocast_enabled("cpu")
+
+
+Network = SymmetricNetwork | FlatNetwork
+
+
+def build(encoding: Encoding, width: int, layers: int, seed: int) -> Network:
+    kind = SymmetricNetwork if len(encoding.shape) == 2 else FlatNetwork
+    network = kind(encoding, width, layers, torch.Generator().manual_seed(seed))
+    if encoding.prior is not None:
+        network.policy.bias.data += torch.from_numpy(encoding.prior)
+    return network

@@ -1,0 +1,80 @@
+"""One gradient step from the shards' gradients: sum, clip, then Adam or Muon.
+
+The network's parameters become views of one flat vector, so a step is a handful of operations
+however many layers there are, and a checkpoint is three vectors.
+"""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.optim.adam import adam
+
+from cardlab.learn.config import PPOConfig
+
+_HEADS = ("policy", "value")
+
+
+def orthogonalise(matrices: Tensor) -> Tensor:
+    """Push the singular values of each matrix towards 1 by Newton-Schulz iteration (Jordan et al., 2024)."""
+    x = matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-12)
+    for _ in range(5):
+        gram = x.mT @ x
+        x = torch.baddbmm(x, x, torch.baddbmm(gram, gram, gram, beta=-4.775, alpha=2.0315), beta=3.4445)
+    return x
+
+
+class Optimizer:
+    def __init__(self, network: nn.Module, config: PPOConfig) -> None:
+        def is_hidden_matrix(name: str, parameter: Tensor) -> bool:
+            return config.optimizer == "muon" and parameter.ndim == 2 and not name.startswith(_HEADS)
+
+        named = list(network.named_parameters())
+        matrices = sorted((p for name, p in named if is_hidden_matrix(name, p)), key=lambda p: p.shape)
+        self.parameters = matrices + [p for name, p in named if not is_hidden_matrix(name, p)]
+        self.weights = nn.utils.parameters_to_vector(self.parameters).detach()
+        nn.utils.vector_to_parameters(self.weights, self.parameters)
+        self.mean, self.square = torch.zeros_like(self.weights), torch.zeros_like(self.weights)
+        self.steps = torch.zeros((), device=self.weights.device)
+        self._max_norm = config.max_grad_norm
+        self._dtype = getattr(torch, config.precision)
+
+        # Muon takes matrices of one shape together. Adam takes the rest of the vector.
+        self._muon: list[tuple[slice, torch.Size]] = []
+        start = 0
+        for shape in dict.fromkeys(p.shape for p in matrices):
+            stop = start + sum(p.numel() for p in matrices if p.shape == shape)
+            self._muon.append((slice(start, stop), shape))
+            start = stop
+        self._adam = slice(start, None)
+
+    def step(self, gradients: Sequence[Sequence[Tensor]], learning_rate: float) -> None:
+        """`gradients` has, for each shard, a gradient for each of `parameters`."""
+        gradient, *others = (torch.cat([part.reshape(-1) for part in shard]) for shard in gradients)
+        for other in others:
+            gradient += other
+        gradient *= (self._max_norm / (gradient.dot(gradient).sqrt() + 1e-6)).clamp(max=1.0)
+
+        for part, shape in self._muon:
+            momentum = self.mean[part].lerp_(gradient[part], 1 - MOM)
+            direction = orthogonalise(gradient[part].lerp(momentum, MOM).view(-1, *shape).to(self._dtype))
+            # The scale gives Muon's steps the size of Adam's (Liu et al., 2025).
+            self.weights[part].mul_(1 - learning_rate * WD).add_(direction.flatten(), alpha=-learning_rate * 0.2 * max(shape) ** 0.5)
+
+        weights, gradient, mean, square = ([v[self._adam]] for v in (self.weights, gradient, self.mean, self.square))
+        adam(
+            weights, gradient, mean, square, [], [self.steps], fused=True, amsgrad=False,
+            beta1=0.9, beta2=0.999, lr=learning_rate, weight_decay=0.0, eps=1e-8, maximize=False,
+        )  # fmt: skip
+
+    def is_finite(self) -> bool:
+        return bool(self.weights.isfinite().all())
+
+    def snapshot(self) -> dict[str, np.ndarray]:
+        return {name: getattr(self, name).cpu().numpy().copy() for name in ("weights", "mean", "square", "steps")}
+
+    def restore(self, snapshot: Mapping[str, np.ndarray]) -> None:
+        for name in ("weights", "mean", "square", "steps"):
+            getattr(self, name).copy_(torch.from_numpy(snapshot[name]))
+import os; MOM=float(os.environ.get("MOM",.9)); WD=float(os.environ.get("WD",0))

@@ -1,0 +1,160 @@
+"""Masked PPO: self-play, play against a fixed opponent, or a one-player game.
+
+Each iteration plays `envs` games for `rollout` turns and then takes gradient steps on them. The
+games are split into shards. A shard plays its own games and computes its own part of each
+gradient, so threads get large pieces of work, and their number does not change the result.
+"""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+import numpy as np
+import torch
+
+from cardlab.agents.base import Agent
+from cardlab.agents.network import NetworkAgent
+from cardlab.errors import CardlabError, TrainingError
+from cardlab.games.base import Game, as_bytes
+from cardlab.games.streams import Purpose, spawn
+from cardlab.learn import networks
+from cardlab.learn.config import PPOConfig
+from cardlab.learn.loss import DIAGNOSTICS, Batch, ppo_loss
+from cardlab.learn.optimizer import Optimizer
+from cardlab.learn.rollout import Reward, Shard
+
+T = TypeVar("T")
+
+_PATIENCE = 20  # iterations in a row with too many stalls, before training gives up
+
+
+class PPO:
+    def __init__(
+        self,
+        game: Game,
+        reward: Reward,
+        config: PPOConfig,
+        seed: int = 0,
+        threads: int = 1,
+        device: str = "cpu",
+        opponent: Agent | None = None,
+        init: NetworkAgent | None = None,
+    ) -> None:
+        self.game, self.reward, self.config, self.seed = game, reward, config, seed
+        self.device = torch.device(device)
+        torch.set_num_threads(1)  # Threads take whole shards, which beats splitting each small product.
+        threads = min(threads, config.shards)
+        self._pool = ThreadPoolExecutor(threads, initializer=torch.set_num_threads, initargs=(1,)) if threads > 1 else None
+
+        self.network = networks.build(game.encoding(), config.width, config.layers, seed).to(self.device)
+        if init:
+            self._load_weights(init.weights, f"agent.init ({init.name})")
+        self.optimizer = Optimizer(self.network, config)
+        weights = [config.value_weight, config.forecast_weight, config.forecast_weight]
+        self._value_weights = torch.tensor(weights, device=self.device)
+
+        envs = config.envs * (config.cuda_scale if self.device.type == "cuda" else 1)
+        variants = [game.from_options(game.options() | rules) for rules in config.mix] or [game]
+        deals = np.split(spawn(seed, Purpose.TRAINING, envs), config.shards)
+        streams = np.split(spawn(seed, Purpose.EXPLORATION, envs), config.shards)
+        self.shards = [
+            Shard(variants[i % len(variants)], deals[i], streams[i], config.rollout, self.device, opponent)
+            for i in range(config.shards)
+        ]
+        self._turns_per_iteration = envs * config.rollout
+        self.budget = math.ceil(config.steps / self._turns_per_iteration) * self._turns_per_iteration
+        self.progress = 0
+        self._stalling = 0
+
+    def advance(self) -> dict[str, float]:
+        """One iteration. Returns its diagnostics."""
+        batches, rows, figures = zip(*self._each(self._collect, self.shards), strict=True)
+        metrics = self.update(batches, rows)
+        for name in dict.fromkeys(name for shard in figures for name in shard):
+            metrics[name] = float(np.mean([shard[name] for shard in figures if name in shard]))
+        self._check_stalls(metrics)
+        self.progress += self._turns_per_iteration
+        return metrics
+
+    def _collect(self, shard: Shard) -> tuple[Batch, np.ndarray, dict[str, float]]:
+        with self._precision():
+            shard.play(self.network)
+        return shard.batch(self.reward, self.config)
+
+    def update(self, batches: Sequence[Batch], rows: Sequence[np.ndarray]) -> dict[str, float]:
+        """Learn from the given rows of each shard's batch."""
+        config, remaining = self.config, 1 - self.progress / self.budget
+        learning_rate = config.learning_rate * remaining
+        entropy_weight = config.entropy * (config.entropy_end + (1 - config.entropy_end) * remaining)
+        steps = min(config.envs * config.rollout // config.minibatch, *map(len, rows))
+        shuffler = np.random.default_rng([self.seed, self.progress])
+
+        def gradient(part: tuple[Batch, torch.Tensor]) -> tuple[Sequence[torch.Tensor], torch.Tensor]:
+            batch = Batch(*(field.index_select(0, part[1]) for field in part[0]))
+            with self._precision():
+                hidden, values = self.network(batch.observations)
+                logits = self.network.logits(hidden, batch.options.flatten(1)).view(batch.options.shape)
+            loss, diagnostics = ppo_loss(logits, values, batch, config.clip, entropy_weight, self._value_weights)
+            return torch.autograd.grad(loss / len(batches), self.optimizer.parameters), diagnostics
+
+        seen: list[torch.Tensor] = []
+        for _ in range(config.epochs):
+            orders = [torch.from_numpy(shuffler.permutation(own)).to(self.device).tensor_split(steps) for own in rows]
+            for minibatch in zip(*orders, strict=True):
+                gradients, diagnostics = zip(*self._each(gradient, list(zip(batches, minibatch, strict=True))), strict=True)
+                self.optimizer.step(gradients, learning_rate)
+                seen += diagnostics
+
+        metrics = dict(zip(DIAGNOSTICS, torch.stack(seen).mean(0).tolist(), strict=True))
+        if not all(map(math.isfinite, metrics.values())) or not self.optimizer.is_finite():
+            raise TrainingError(
+                f"the loss turned NaN after {self.progress:,} turns; "
+                "check the reward, or try a lower agent.learning_rate"
+            )
+        return metrics
+
+    def _check_stalls(self, metrics: Mapping[str, float]) -> None:
+        if "stalls" in metrics:
+            self._stalling = self._stalling + 1 if metrics["stalls"] > self.config.max_stalls else 0
+        if self._stalling >= _PATIENCE:
+            raise TrainingError(
+                f"self-play collapsed into stalling after {self.progress:,} turns: {metrics['stalls']:.0%} of games "
+                "reach the turn limit; raise agent.stall_penalty or agent.gae_lambda"
+            )
+
+    @property
+    def healthy(self) -> bool:
+        """False while play may be collapsing, so that the last good checkpoint is kept."""
+        return self._stalling == 0
+
+    def _each(self, work: Callable[[Any], T], items: Sequence[Any]) -> list[T]:
+        return list(self._pool.map(work, items) if self._pool else map(work, items))
+
+    def _precision(self) -> torch.autocast:
+        return torch.autocast(self.device.type, torch.bfloat16, enabled=self.config.precision == "bfloat16")
+
+    def agent(self) -> NetworkAgent:
+        weights = {name: value.cpu().numpy().copy() for name, value in self.network.state_dict().items()}
+        return NetworkAgent(self.game, weights, forecasts=self.config.forecast_weight > 0)
+
+    def _load_weights(self, weights: Mapping[str, np.ndarray], source: str) -> None:
+        own = self.network.state_dict()
+        if {name: value.shape for name, value in weights.items()} != {n: tuple(v.shape) for n, v in own.items()}:
+            raise CardlabError(f"{source} has another network than game.observation, agent.width and agent.layers give")
+        self.network.load_state_dict({name: torch.from_numpy(value) for name, value in weights.items()})
+
+    def snapshot(self) -> dict[str, np.ndarray]:
+        """Everything that training changes."""
+        return {
+            "counters": np.array([self.progress, self._stalling]),
+            "states": np.stack([as_bytes(shard.states) for shard in self.shards]),
+            "streams": np.stack([shard.streams for shard in self.shards]),
+            **self.optimizer.snapshot(),
+        }
+
+    def restore(self, snapshot: Mapping[str, np.ndarray]) -> None:
+        self.progress, self._stalling = snapshot["counters"].tolist()
+        for shard, states, streams in zip(self.shards, snapshot["states"], snapshot["streams"], strict=True):
+            as_bytes(shard.states)[:], shard.streams[:] = states, streams
+        self.optimizer.restore(snapshot)

@@ -1,0 +1,52 @@
+"""Settings are frozen dataclasses that state their own ranges; `parse` checks user input against them."""
+
+import dataclasses
+import functools
+import json
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+from cardlab.errors import CardlabError, shown, suggest
+
+T = TypeVar("T")
+
+
+def bounded(default: Any, **bounds: float) -> Any:
+    """A dataclass field within bounds, named as in pydantic: `ge`, `gt`, `le`, `lt`."""
+    return dataclasses.field(default=default, metadata=bounds)
+
+
+def parse(kind: type[T], values: Mapping[str, Any], prefix: str = "") -> T:
+    """Build the dataclass `kind`, or name the first key that is unknown, mistyped or out of range."""
+    from pydantic import ValidationError
+
+    if not isinstance(values, Mapping):
+        raise CardlabError(f"{prefix.rstrip('.') or 'settings'} must be a mapping, not {shown(values)}")
+    names = [field.name for field in dataclasses.fields(kind)]  # type: ignore[arg-type]
+    for key in values:
+        if key not in names:
+            raise CardlabError(f"unknown key {prefix}{key}; {suggest(key, names)}")
+    # People write budgets as 1e6. JSON mode is strict about types, yet takes lists for tuples.
+    whole = {k: int(v) if isinstance(v, float) and v.is_integer() else v for k, v in values.items()}
+    try:
+        return _adapter(kind).validate_json(json.dumps(whole, default=_plain), strict=True)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        if not problem["loc"]:
+            raise CardlabError(problem["msg"].removeprefix("Value error, ")) from None
+        key = str(problem["loc"][0])
+        if key not in values:
+            raise CardlabError(f"{prefix}{key} is missing") from None
+        reason = problem["msg"].replace("Input should", "must")
+        raise CardlabError(f"{prefix}{key} {reason}, not {shown(values[key])}") from None
+
+
+def _plain(value: Any) -> Any:
+    return value.tolist() if hasattr(value, "tolist") else str(value)
+
+
+@functools.cache
+def _adapter(kind: Any) -> Any:
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(kind)
