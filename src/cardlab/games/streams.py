@@ -4,7 +4,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from cardlab.jit import inline
+from cardlab.jit import inline, kernel
 
 _STEP = np.uint64(0x9E3779B97F4A7C15)
 _MIX_1 = np.uint64(0xBF58476D1CE4E5B9)
@@ -51,3 +51,16 @@ def uniform(stream: np.uint64) -> tuple[np.uint64, float]:
     """The stream's next state, and a float in [0, 1)."""
     stream, random = bits(stream)
     return stream, float(np.int64(random >> np.uint64(11))) * 2.0**-53
+
+
+def integers(streams: np.ndarray, bound: int) -> np.ndarray:
+    """One integer in [0, bound) from each stream, which moves on."""
+    out = np.empty(len(streams), np.int32)
+    _integers(streams, bound, out)
+    return out
+
+
+@kernel
+def _integers(streams: np.ndarray, bound: int, out: np.ndarray) -> None:
+    for i in range(len(streams)):
+        streams[i], out[i] = below(streams[i], bound)

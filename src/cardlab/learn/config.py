@@ -45,3 +45,13 @@ class PPOConfig:
             )
         if self.mix and self.shards % len(self.mix):
             raise CardlabError(f"agent.shards={self.shards} must be a multiple of agent.mix's {len(self.mix)} entries")
+
+
+@dataclass(frozen=True)
+class QLearningConfig:
+    games: int = bounded(400_000_000, ge=1, le=10**13)
+    alpha: float | None = bounded(None, gt=0, le=1)
+    alpha_power: float = bounded(0.9, gt=0, le=1)
+    beta: float | None = bounded(None, gt=0, le=1)
+    epsilon_end: float = bounded(0.1, gt=0, le=1)
+    gamma: float = bounded(1.0, ge=0, le=1)

@@ -1,0 +1,61 @@
+"""`agent.npz`: a table or a network, with the rules it learned. It holds numbers and JSON, never code."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from cardlab import games, storage
+from cardlab.agents.network import HEADS, NetworkAgent, forward
+from cardlab.agents.table import TableAgent
+from cardlab.errors import CardlabError, shown
+from cardlab.games.base import Game
+
+FORMAT = storage.Format("cardlab agent", 1)
+FILE_NAME = "agent.npz"
+Trained = TableAgent | NetworkAgent
+
+
+def save(agent: Trained, path: Path) -> None:
+    game = agent.trained_on
+    meta = {"game": game.name, "rules": game.options(), "rules_version": game.rules_version}
+    if isinstance(agent, TableAgent):
+        storage.write_archive(path, FORMAT, meta | {"kind": "table"}, {"values": agent.values})
+    else:
+        storage.write_archive(path, FORMAT, meta | {"kind": "network", "forecasts": agent.forecasts}, agent.weights)
+
+
+def load(path: Path) -> Trained:
+    """Open an agent file, or the one in a run folder."""
+    if path.is_dir():
+        if not (path / FILE_NAME).exists():
+            raise CardlabError(f"{path} has no {FILE_NAME}: it is not a run folder, or its training has not finished")
+        path = path / FILE_NAME
+    meta, arrays = storage.read_archive(path, FORMAT)
+    try:
+        game = games.find(meta.get("game")).from_options(meta.get("rules", {}), "rules.")
+        if meta.get("rules_version") != game.rules_version:
+            raise CardlabError(f"it learned version {shown(meta.get('rules_version'))} of the rules; upgrade cardlab")
+        if not all(array.dtype.kind == "f" and np.isfinite(array).all() for array in arrays.values()):
+            raise CardlabError("it holds values that are NaN, infinite or not numbers")
+        return _build(game, meta, arrays)
+    except CardlabError as error:
+        raise CardlabError(f"{path} is not a usable agent: {error}") from None
+
+
+def _build(game: Game, meta: dict[str, Any], arrays: dict[str, np.ndarray]) -> Trained:
+    if meta.get("kind") == "table":
+        if "values" not in arrays or arrays["values"].shape != game.tabular()[:2]:
+            raise CardlabError("its table does not fit its rules")
+        return TableAgent(game, arrays["values"])
+    if meta.get("kind") != "network":
+        raise CardlabError(f"its kind is {shown(meta.get('kind'))}, not table or network")
+    encoding = game.encoding()
+    try:
+        logits, values = forward(arrays, np.zeros((1, *encoding.shape), np.float32))
+        fits = logits.shape == (1, np.prod(encoding.shape[:-1]) * encoding.outputs) and values.shape == (1, HEADS)
+    except (KeyError, ValueError):
+        fits = False
+    if not fits:
+        raise CardlabError("its layers do not fit its rules")
+    return NetworkAgent(game, arrays, forecasts=meta.get("forecasts") is True)

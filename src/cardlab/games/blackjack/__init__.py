@@ -1,0 +1,112 @@
+"""Blackjack with two actions, hit and stay."""
+
+import functools
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+
+from cardlab.errors import CardlabError, shown, suggest
+from cardlab.games.base import Encoding, Game, Policy, States, Tabular
+from cardlab.games.blackjack import engine, hands, views
+from cardlab.games.blackjack.rules import HIT, MOVES, STAY, Rules
+from cardlab.games.blackjack.solver import solve
+from cardlab.games.streams import integers
+
+_FIELDS = ("id", "game", "hand", "dealer")
+_CARDS = {name: card for card, name in enumerate(hands.CARD_NAMES)} | dict.fromkeys("TJQK", hands.TEN)
+
+# Sutton and Barto's chart (example 5.3): the lowest total to stay on, against A, 2, ..., 10.
+_STAY_FROM_HARD = np.array([17, 13, 13, 12, 12, 12, 17, 17, 17, 17])
+_STAY_FROM_SOFT = np.array([19, 18, 18, 18, 18, 18, 18, 18, 19, 19])
+TEXTBOOK = hands.TOTAL[:, None] < np.where(hands.SOFT[:, None], _STAY_FROM_SOFT, _STAY_FROM_HARD)
+
+
+def _follow(policy: np.ndarray, states: States) -> np.ndarray:
+    return policy[states["hand"], states["dealer"]].astype(np.int32)
+
+
+class Blackjack(Game):
+    name = "blackjack"
+    seats = 1
+    dtype = engine.STATE
+    Rules = Rules
+
+    @functools.cached_property
+    def _model(self) -> engine.Model:
+        return engine.model(self.rules)
+
+    def restart(self, states: States) -> None:
+        engine.restart(self._model, states)
+
+    def step(self, states: States, moves: np.ndarray) -> None:
+        if len(moves) != len(states) or ((moves != STAY) & (moves != HIT) & ~states["done"]).any():
+            raise CardlabError("illegal move: each game needs 0 to stay or 1 to hit")
+        engine.step(self._model, states, moves)
+
+    def encoding(self) -> Encoding:
+        return views.StateEncoding(self.rules.state)
+
+    def baselines(self) -> Mapping[str, Policy]:
+        return {
+            "random": lambda states, streams: integers(streams, 2),
+            "heuristic": lambda states, streams: _follow(TEXTBOOK, states),
+            "optimal": lambda states, streams: _follow(solve(self.rules).optimal_policy, states),
+        }
+
+    def seen_as(self, trained: Self) -> Self:
+        return type(self)(replace(self.rules, state=trained.rules.state))
+
+    def statistics(self, states: States) -> dict[str, np.ndarray]:
+        return {"winnings": states["result"], "busts": (states["hand"] == hands.BUST)[:, None]}
+
+    def tabular(self) -> Tabular:
+        rows = len(views.view(self.rules.state).keys)
+        return Tabular(rows, len(MOVES), (True, False), self._model, engine.begin, engine.advance)
+
+    def table_rows(self, states: States) -> np.ndarray:
+        return views.view(self.rules.state).rows[states["hand"], states["dealer"]]
+
+    def situations(self) -> States:
+        """Every hand against every dealer's card, in the order of a flattened policy."""
+        states = np.zeros(len(hands.TOTAL) * hands.KINDS, self.dtype)
+        states["hand"], states["dealer"] = np.divmod(np.arange(len(states)), hands.KINDS)
+        return states
+
+    @classmethod
+    def read_position(cls, position: Mapping[str, Any]) -> tuple[Self, States]:
+        for field in position:
+            if field not in _FIELDS:
+                raise CardlabError(f"unknown field {shown(field)}; {suggest(field, _FIELDS)}")
+        cards = position.get("hand")
+        if not isinstance(cards, list | tuple) or len(cards) < 2:
+            raise CardlabError(f"hand must be a list of two or more cards, not {shown(cards)}")
+        hand = hands.EMPTY
+        for card in cards:
+            hand = hands.NEXT[hand, _read_card(card, "hand")]
+            if hand == hands.BUST:
+                raise CardlabError(f"hand: {shown(cards)} is over 21, so there is no move to make")
+        if "dealer" not in position:
+            raise CardlabError("dealer is missing: give the dealer's open card")
+        states = np.zeros(1, cls.dtype)
+        states["hand"], states["dealer"] = hand, _read_card(position["dealer"], "dealer")
+        return cls(), states
+
+    def write_position(self, state: Any) -> dict[str, Any]:
+        return {"game": self.name, "hand": hands.cards_in(state["hand"]), "dealer": hands.CARD_NAMES[state["dealer"]]}
+
+    def read_move(self, state: Any, move: Any) -> int:
+        if move not in MOVES:
+            raise CardlabError(f"a move must be hit or stay, not {shown(move)}")
+        return MOVES.index(move)
+
+    def write_move(self, move: int) -> Any:
+        return MOVES[move]
+
+
+def _read_card(card: object, field: str) -> int:
+    name = str(card) if type(card) in (str, int) else None
+    if name not in _CARDS:
+        raise CardlabError(f"{field}: {shown(card)} is not a card; write A, 2 to 10, J, Q or K")
+    return _CARDS[name]

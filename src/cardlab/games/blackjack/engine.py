@@ -1,0 +1,102 @@
+"""Playing blackjack. `begin` and `advance` work on plain integers; the batch kernels wrap them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from cardlab.games.base import States, state_dtype
+from cardlab.games.blackjack import views
+from cardlab.games.blackjack.hands import BUST, EMPTY, NEXT, TEN
+from cardlab.games.blackjack.rules import ENDING, HIT, Rules
+from cardlab.games.streams import bits
+from cardlab.jit import inline, kernel
+
+STATE = state_dtype(1, ("dealt", np.int64), ("hand", np.int16), ("dealer", np.int8), ("dealer_hand", np.int16))
+
+# The player's hand; the dealer's open card; the dealer's hand, which is hidden; and how many of
+# each card have left the shoe, six bits for each.
+Position = tuple[int, int, int, int]
+_OVER = -1
+
+
+class Model(NamedTuple):
+    """The rules, in the form that compiled code reads."""
+
+    copies: int  # of each rank in the shoe
+    depletes: int  # 1, or 0 for an infinite shoe
+    dealer_draws: np.ndarray
+    payoffs: np.ndarray
+    rows: np.ndarray
+
+
+def model(rules: Rules) -> Model:
+    copies, depletes = (4, 0) if rules.decks == "infinite" else (4 * rules.decks, 1)
+    return Model(copies, depletes, rules.dealer_draws(), rules.payoffs(), views.view(rules.state).rows)
+
+
+@inline
+def _draw(model: Model, stream: np.uint64, dealt: int) -> tuple[np.uint64, int, int]:
+    """Pick any card of the full shoe, until it is one that has not been dealt. That saves shuffling."""
+    while True:
+        stream, random = bits(stream)
+        rank = np.int64((random >> np.uint64(32)) * np.uint64(13) >> np.uint64(32))
+        copy = np.int64((random & np.uint64(0xFFFFFFFF)) * np.uint64(model.copies) >> np.uint64(32))
+        card = min(int(rank), TEN)
+        if (rank - card) * model.copies + copy >= dealt >> 6 * card & 63:
+            return stream, dealt + (model.depletes << 6 * card), card
+
+
+@inline
+def _add(hand: int, card: int) -> int:
+    return int(np.int64(NEXT[np.uint64(hand), np.uint64(card)]))  # Unsigned indices skip the test for negatives.
+
+
+@inline
+def begin(model: Model, stream: np.uint64) -> tuple[np.uint64, Position, int]:
+    """Deal a game. Returns the stream, the position, and its row in a Q-table."""
+    stream, dealt, first = _draw(model, stream, np.int64(0))  # type: ignore[arg-type]
+    stream, dealt, second = _draw(model, stream, dealt)
+    stream, dealt, dealer = _draw(model, stream, dealt)
+    stream, dealt, hole = _draw(model, stream, dealt)
+    hand = _add(_add(EMPTY, first), second)
+    return stream, (hand, dealer, _add(_add(EMPTY, dealer), hole), dealt), model.rows[hand, dealer]
+
+
+@inline
+def advance(model: Model, stream: np.uint64, position: Position, action: int) -> tuple[np.uint64, Position, int, float]:
+    """Hit or stay. Returns the stream, the position, its row (-1 if the game is over), and the reward."""
+    hand, dealer, dealer_hand, dealt = position
+    if action == HIT:
+        stream, dealt, card = _draw(model, stream, dealt)
+        hand = _add(hand, card)
+        if hand == BUST:
+            return stream, (hand, dealer, dealer_hand, dealt), _OVER, -1.0
+        return stream, (hand, dealer, dealer_hand, dealt), model.rows[hand, dealer], 0.0
+    while model.dealer_draws[dealer_hand]:
+        stream, dealt, card = _draw(model, stream, dealt)
+        dealer_hand = _add(dealer_hand, card)
+    return stream, (hand, dealer, dealer_hand, dealt), _OVER, model.payoffs[ENDING[hand], ENDING[dealer_hand]]
+
+
+@kernel
+def restart(model: Model, states: States) -> None:
+    for i in range(len(states)):
+        game = states[i]
+        if game["done"]:
+            game["stream"], position, _ = begin(model, game["stream"])
+            game["hand"], game["dealer"], game["dealer_hand"], game["dealt"] = position
+            game["score"][0] = game["result"][0] = game["turns"] = 0
+            game["done"] = False
+
+
+@kernel
+def step(model: Model, states: States, moves: np.ndarray) -> None:
+    for i in range(len(states)):
+        game = states[i]
+        if not game["done"]:
+            position = game["hand"] + 0, game["dealer"] + 0, game["dealer_hand"] + 0, game["dealt"]  # as int64
+            game["stream"], position, row, reward = advance(model, game["stream"], position, moves[i])
+            game["hand"], game["dealer"], game["dealer_hand"], game["dealt"] = position
+            game["score"][0] = game["result"][0] = reward
+            game["turns"] += 1
+            game["done"] = row == _OVER

@@ -1,0 +1,60 @@
+"""The five states: which situations (hand, dealer's card) an agent can tell apart."""
+
+import functools
+from typing import NamedTuple
+
+import numpy as np
+
+from cardlab.games.base import Encoding, States
+from cardlab.games.blackjack import hands
+from cardlab.games.blackjack.rules import HIT, STAY
+
+PARTS = {
+    "total": ("total",),
+    "total_aces": ("total", "aces"),
+    "total_aces_dealer": ("total", "aces", "dealer"),
+    "total_soft_dealer": ("total", "soft", "dealer"),
+    "cards": ("cards", "dealer"),
+}
+_PER_HAND = {"total": hands.TOTAL, "aces": hands.ACES, "soft": hands.SOFT, "cards": np.arange(len(hands.TOTAL))}
+_SIZES = {"total": 22, "aces": 22, "soft": 2, "dealer": hands.KINDS}
+
+
+class View(NamedTuple):
+    parts: tuple[str, ...]
+    keys: np.ndarray  # [row, part]: what the agent sees in each row of its table
+    rows: np.ndarray  # [hand, dealer's card] -> row; 0 for hands of under two cards, which never decide
+
+
+@functools.cache
+def view(state: str) -> View:
+    deciding = hands.SIZE >= 2
+    hand, dealer = np.meshgrid(np.flatnonzero(deciding), np.arange(hands.KINDS), indexing="ij")
+    seen = np.stack([dealer if part == "dealer" else _PER_HAND[part][hand] for part in PARTS[state]], axis=-1)
+    keys, inverse = np.unique(seen.reshape(hand.size, -1).astype(int), axis=0, return_inverse=True)
+    rows = np.zeros((len(deciding), hands.KINDS), np.int32)
+    rows[deciding] = inverse.reshape(hand.shape)
+    return View(PARTS[state], keys, rows)
+
+
+class StateEncoding(Encoding):
+    """A state for a network: each part one-hot, and exact cards as their counts, total and softness."""
+
+    outputs = max_options = 2
+
+    def __init__(self, state: str) -> None:
+        parts, keys, self._rows = view(state)
+        columns = []
+        for part, key in zip(parts, keys.T, strict=True):
+            if part == "cards":
+                columns += [hands.COUNTS[key] * 0.5, np.eye(_SIZES["total"])[hands.TOTAL[key]], hands.SOFT[key, None]]
+            else:
+                columns.append(np.eye(_SIZES[part])[key])
+        self._features = np.hstack(columns, dtype=np.float32)
+        self.shape = self._features.shape[1:]
+
+    def observe(self, states: States, out: np.ndarray) -> None:
+        out[:] = self._features[self._rows[states["hand"], states["dealer"]]]
+
+    def options(self, states: States, chosen: np.ndarray, stage: int, out: np.ndarray) -> None:
+        out[:] = STAY, HIT
