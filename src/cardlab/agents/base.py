@@ -19,6 +19,7 @@ class Agent(ABC):
 
     name: str
     game_name: str | None = None  # the one game it plays, if it plays only one
+    batch_size = 2000  # games that the arena gives it at once
 
     @abstractmethod
     def choose(self, game: Game, states: States, streams: np.ndarray) -> np.ndarray:

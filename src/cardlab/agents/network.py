@@ -22,6 +22,10 @@ POOLING = 0.2  # scales a sum over five or six groups back to the size of one
 _CHUNK = 256  # games at a time, so that activations stay in the processor's cache
 
 
+def _depth(weights: Weights, stack: str) -> int:
+    return sum(name.startswith(f"{stack}.") and name.endswith(".weight") for name in weights)
+
+
 def forward(weights: Weights, observations: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Every output's logit [games, outputs], and the critic's values [games, HEADS]."""
 
@@ -33,19 +37,16 @@ def forward(weights: Weights, observations: np.ndarray) -> tuple[np.ndarray, np.
     def relu(x: np.ndarray) -> np.ndarray:
         return np.maximum(x, np.zeros(x.shape[-1], x.dtype), out=x)
 
-    def depth(name: str) -> range:
-        return range(sum(key.startswith(f"{name}.") for key in weights) // 2)
-
     if observations.ndim == 2:
         actor = critic = observations
-        for i in depth("actor"):
+        for i in range(_depth(weights, "actor")):
             actor, critic = relu(linear(f"actor.{i}", actor)), relu(linear(f"critic.{i}", critic))
         return linear("policy", actor), linear("value", critic)
 
     games, groups, _ = observations.shape
     ones = np.full(groups, POOLING, np.float32)
     hidden = relu(linear("embed", observations.reshape(games * groups, -1))).reshape(games, groups, -1)
-    for i in depth("gather"):
+    for i in range(_depth(weights, "gather")):
         context = linear(f"spread.{i}", relu(linear(f"gather.{i}", ones @ hidden)))
         hidden = (hidden.reshape(games * groups, -1) @ weights[f"mix.{i}"]).reshape(hidden.shape)
         hidden += context[:, None]
@@ -71,6 +72,14 @@ class NetworkAgent(Agent):
 
     def __post_init__(self) -> None:
         self.game_name = self.trained_on.name
+
+    @property
+    def width(self) -> int:
+        return len(self.weights["policy.weight"])
+
+    @property
+    def layers(self) -> int:
+        return _depth(self.weights, "actor") or 1 + _depth(self.weights, "gather")
 
     def check(self, game: Game) -> None:
         super().check(game)

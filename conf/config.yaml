@@ -1,0 +1,33 @@
+# The defaults of every run. Override any key on the command line: game=lostcities agent.steps=1e6
+defaults:
+  - _self_
+  - agent: qlearning  # Each game picks its own agent and reward.
+  - reward: win
+  - game: blackjack
+  - optional tuning: ${game}_${agent}
+  - experiment: null
+  - optional budget: ${experiment}_${agent}
+  - override hydra/hydra_logging: disabled
+  - override hydra/job_logging: none
+
+seed: 0
+threads: null  # null: as many as there are cores and agent.shards. The result does not depend on it.
+device: auto  # auto, cpu or cuda
+out: null  # the run folder; null: a fresh one under runs/
+checkpoint_seconds: 20
+snapshots: 0  # how many agents to keep along the way, in snapshots/
+
+evaluation:
+  deals: 4000  # fixed deals, which training never sees; two-player games play each from both seats
+  seed: 0
+
+tracking:
+  enabled: true
+  experiment: null  # the MLflow experiment; null: cardlab-<game>
+
+hydra:
+  output_subdir: null
+  run:
+    dir: .
+  job:
+    chdir: false

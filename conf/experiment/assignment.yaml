@@ -1,0 +1,13 @@
+# @package _global_
+# The university assignment to the letter: the agent sees only its total, and the step size is constant.
+defaults:
+  - override /game: blackjack
+  - override /agent: qlearning
+
+game:
+  state: total
+agent:
+  games: 100_000
+  alpha: 0.01
+  beta: 0.99995
+  gamma: 0.99

@@ -1,0 +1,16 @@
+# @package _global_
+# The blog post's agent: 901 inputs, a masked head of 720 actions, and the difference at the end.
+defaults:
+  - override /game: lostcities
+  - override /agent: ppo
+  - override /reward: end_diff
+
+game:
+  observation: flat901
+agent:
+  steps: 10_000_000
+  width: 256
+  layers: 2
+  epochs: 1
+  learning_rate: 0.001
+  entropy: 0.05

@@ -1,0 +1,11 @@
+# @package _global_
+defaults:
+  - override /agent: ppo
+  - override /reward: end_diff
+
+game:
+  name: lostcities
+  suits: 5  # 5 or 6
+  rounds: 1  # 3 is the full match
+  turn_limit: 200  # A round that reaches it is a draw.
+  observation: symmetric  # symmetric, flat901 (the post's), or flat_top (the same with only the piles' top cards)

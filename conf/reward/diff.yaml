@@ -1,0 +1,6 @@
+# @package _global_
+# Each change in your score minus the opponent's.
+reward: diff
+reward_options:
+  function: cardlab.games.rewards.diff
+  scale: 30  # the reward is divided by this

@@ -1,0 +1,6 @@
+# @package _global_
+# +1 for a win and -1 for a loss, at the end.
+reward: win
+reward_options:
+  function: cardlab.games.rewards.win
+  scale: 1  # the reward is divided by this

@@ -1,0 +1,52 @@
+# Overrides for `dvc repro`, on top of the defaults in conf/. null overrides nothing.
+# Any key of `cardlab train` can be added: dvc exp run -S +lostcities.agent.clip=0.1
+experiment: null  # smoke applies to both games; assignment and post to their own
+
+blackjack:
+  experiment: null
+  seed: null
+  threads: null
+  device: null
+  reward: null
+  game:
+    state: null
+    decks: null
+    dealer_stands: null
+    hits_soft_17: null
+    natural: null
+  agent:
+    name: null  # qlearning, or ppo, whose budget is steps
+    games: null
+    alpha: null
+    beta: null
+    gamma: null
+    steps: null
+  evaluation:
+    deals: null
+    seed: null
+
+lostcities:
+  experiment: null
+  seed: null
+  threads: null
+  device: null
+  reward: null
+  reward_options:
+    bonus: null
+    scale: null
+  game:
+    suits: null
+    rounds: null
+    turn_limit: null
+    observation: null
+  agent:
+    steps: null
+    width: null
+    layers: null
+    optimizer: null
+    learning_rate: null
+    gae_lambda: null
+    entropy: null
+  evaluation:
+    deals: null
+    seed: null

@@ -1,0 +1,35 @@
+"""Runs one pipeline stage: `python3 pipelines/stage.py STAGE PATH...`.
+
+A queued experiment runs in a copy of the project, while an editable install points at the live
+workspace. So this script puts its own src/ first on the path.
+"""
+
+import os
+import sys
+from pathlib import Path
+
+PROJECT = Path(__file__).resolve().parents[1]
+
+
+def enter_venv() -> None:
+    """`.venv/bin/dvc repro` without activation starts the system's Python; change to the project's."""
+    python = Path(os.environ.get("DVC_ROOT", PROJECT)) / ".venv" / "bin" / "python"
+    if sys.prefix == sys.base_prefix and python.exists():
+        os.execv(python, [str(python), *sys.argv])
+
+
+def main() -> None:
+    enter_venv()
+    sys.path.insert(0, str(PROJECT / "src"))
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        from cardlab.cli import user_errors
+        from cardlab.workflow.stages import STAGES
+    except ModuleNotFoundError as error:
+        sys.exit(f"error: {sys.executable} lacks {error.name}; run `make install`, or activate cardlab's environment")
+    with user_errors():
+        STAGES[sys.argv[1]](*map(Path, sys.argv[2:]))
+
+
+if __name__ == "__main__":
+    main()

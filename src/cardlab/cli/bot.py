@@ -1,0 +1,12 @@
+"""`bot`."""
+
+import sys
+from argparse import Namespace
+
+from cardlab.agents.protocol import serve
+from cardlab.loading import load_agent
+
+
+def bot(arguments: Namespace) -> None:
+    with load_agent(arguments.agent, seed=arguments.seed) as agent:
+        serve(agent, sys.stdin.buffer, sys.stdout)

@@ -1,0 +1,1 @@
+"""Judging play: Lost Cities advice and reviews, and grades for blackjack strategies."""

@@ -1,0 +1,131 @@
+"""Drives either learner through its budget: curves, checkpoints, and a clean stop on Ctrl-C."""
+
+import contextlib
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+
+from cardlab import storage
+from cardlab.agents.files import Trained
+from cardlab.errors import CardlabError
+
+CHECKPOINT = storage.Format("cardlab checkpoint", 1)
+_POINTS = 100  # on a curve, whatever the budget, so that memory does not grow with it
+_POINTS_PER_MEASUREMENT = 5
+
+Row = dict[str, float]
+
+
+class Learner(Protocol):
+    progress: int
+    budget: int
+
+    @property
+    def healthy(self) -> bool: ...
+    def advance(self) -> Row: ...
+    def agent(self) -> Trained: ...
+    def snapshot(self) -> dict[str, np.ndarray]: ...
+    def restore(self, snapshot: Mapping[str, np.ndarray]) -> None: ...
+
+
+class Interrupted(KeyboardInterrupt):
+    """Training was asked to stop, and has saved itself."""
+
+
+@dataclass
+class Curves:
+    """Each row has a `step` and the mean of every metric since the row before."""
+
+    rows: list[Row] = field(default_factory=list)
+    pending: dict[str, list[float]] = field(default_factory=dict)  # name -> [sum, count]
+
+    def add(self, metrics: Row) -> None:
+        for name, value in metrics.items():
+            total, count = self.pending.get(name, (0.0, 0))
+            self.pending[name] = [total + value, count + 1]
+
+    def close_row(self, step: int, measured: Row) -> None:
+        row = {name: total / count for name, (total, count) in self.pending.items()} | measured | {"step": step}
+        self.rows.append(dict(sorted(row.items())))
+        self.pending = {}
+
+
+class Training:
+    """A learner and its checkpoint file. If the file exists, training carries on from it.
+
+    `identity` describes the run; a checkpoint of another identity is refused.
+    """
+
+    def __init__(self, learner: Learner, checkpoint: Path, identity: Mapping[str, Any]) -> None:
+        self.learner, self.checkpoint, self.identity = learner, checkpoint, identity
+        self.curves = Curves()
+        if checkpoint.exists():
+            self._restore()
+
+    def run(self, measure: Callable[[Trained], Row], sink: Callable[[int, list[Row]], None], every: float) -> None:
+        """Train to the end of the budget, saving every `every` seconds.
+
+        `measure` grades the agent for the curves. `sink` hears the progress and the curves after each step.
+        """
+        learner, saved_at = self.learner, time.monotonic()
+        with _stop_requests() as stop:
+            while learner.progress < learner.budget:
+                before = learner.progress * _POINTS // learner.budget
+                self.curves.add(learner.advance())
+                point = learner.progress * _POINTS // learner.budget
+                if point > before:
+                    due = point // _POINTS_PER_MEASUREMENT > before // _POINTS_PER_MEASUREMENT or before == 0
+                    self.curves.close_row(learner.progress, measure(learner.agent()) if due else {})
+                sink(learner.progress, self.curves.rows)
+                if stop.is_set() or time.monotonic() - saved_at >= every:
+                    if learner.healthy:
+                        self.save()
+                        saved_at = time.monotonic()
+                    if stop.is_set():
+                        raise Interrupted
+            self.save()
+
+    def save(self) -> None:
+        meta = {"identity": self.identity, "rows": self.curves.rows, "pending": self.curves.pending}
+        storage.write_archive(self.checkpoint, CHECKPOINT, meta, self.learner.snapshot())
+
+    def _restore(self) -> None:
+        advice = "move it away to train from the start"
+        try:
+            meta, arrays = storage.read_archive(self.checkpoint, CHECKPOINT)
+        except CardlabError as error:
+            raise CardlabError(f"{error}\nIt is left as it was; {advice}.") from None
+        if not _agrees(meta.get("identity"), self.identity) or _layout(arrays) != _layout(self.learner.snapshot()):
+            raise CardlabError(f"{self.checkpoint} is of another configuration or device; {advice}")
+        self.learner.restore(arrays)
+        self.curves = Curves(meta["rows"], meta["pending"])
+
+
+def _agrees(stored: Any, current: Any) -> bool:
+    """Equality, except that a later release may have added keys."""
+    if isinstance(stored, dict) and isinstance(current, Mapping):
+        return all(key in current and _agrees(value, current[key]) for key, value in stored.items())
+    return stored == current
+
+
+def _layout(arrays: Mapping[str, np.ndarray]) -> dict[str, Any]:
+    return {name: (array.shape, array.dtype) for name, array in arrays.items()}
+
+
+@contextlib.contextmanager
+def _stop_requests() -> Iterator[threading.Event]:
+    """Turn Ctrl-C and SIGTERM into a flag, so that a step is never cut in half."""
+    stop = threading.Event()
+    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    previous = {number: signal.signal(number, lambda *_: stop.set()) for number in numbers}
+    try:
+        yield stop
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)

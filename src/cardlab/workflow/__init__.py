@@ -1,0 +1,1 @@
+"""Configured runs and pipeline stages: the only code that knows Hydra or MLflow."""

@@ -1,0 +1,77 @@
+"""From a checked configuration to a learner, with its device, threads and other agents."""
+
+import dataclasses
+import os
+from typing import NamedTuple
+
+from cardlab.agents.base import Agent
+from cardlab.agents.network import NetworkAgent
+from cardlab.errors import CardlabError
+from cardlab.learn.config import QLearningConfig
+from cardlab.learn.loop import Learner
+from cardlab.loading import SEARCH_SUFFIX, load_agent
+from cardlab.workflow.schema import Config
+
+
+class Company(NamedTuple):
+    """The agents that `agent.opponent` and `agent.init` name."""
+
+    opponent: Agent | None = None
+    init: NetworkAgent | None = None
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def check(config: Config) -> Company:
+    """Refuse what the schema cannot see: a missing agent, reward function or GPU."""
+    config.reward_function()
+    if isinstance(config.agent, QLearningConfig):
+        return Company()
+    if config.device == "cuda":
+        _device(config)
+    opponent = _load(config, "agent.opponent", config.agent.opponent)
+    if config.agent.init == "opponent":
+        return Company(opponent, opponent if isinstance(opponent, NetworkAgent) else None)
+    init = _load(config, "agent.init", config.agent.init)
+    if not isinstance(init, NetworkAgent | None):
+        raise CardlabError(f"agent.init={config.agent.init} is not a network, so it has no weights to start from")
+    return Company(opponent, init)
+
+
+def build(config: Config, company: Company) -> Learner:
+    if isinstance(config.agent, QLearningConfig):
+        from cardlab.learn.qlearning import QLearning
+
+        return QLearning(config.game, config.agent, config.seed)
+
+    from cardlab.learn.ppo import PPO
+
+    game, settings = config.game, config.agent
+    if company.init:
+        game = game.seen_as(company.init.trained_on)
+        settings = dataclasses.replace(settings, width=company.init.width, layers=company.init.layers)
+    threads = config.threads or cores()
+    return PPO(game, config.reward_function(), settings, config.seed, threads, _device(config), *company)
+
+
+def _load(config: Config, key: str, name: str | None) -> Agent | None:
+    if name is None:
+        return None
+    if name.startswith("cmd:") or name.endswith(SEARCH_SUFFIX):
+        raise CardlabError(f"{key}={name} moves one game at a time, which is too slow to train with")
+    try:
+        agent = load_agent(name)
+        agent.check(config.game)
+    except CardlabError as error:
+        raise CardlabError(f"{key}: {error}") from None
+    return agent
+
+
+def _device(config: Config) -> str:
+    import torch
+
+    if config.device == "cuda" and not torch.cuda.is_available():
+        raise CardlabError("device=cuda, but torch finds no CUDA device; use device=auto or device=cpu")
+    return "cuda" if config.device != "cpu" and torch.cuda.is_available() else "cpu"

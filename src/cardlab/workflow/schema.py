@@ -1,0 +1,159 @@
+"""A composed configuration, checked whole before any work starts.
+
+Hydra accepts any `+key=value`, so it is this schema that refuses a misspelt key.
+"""
+
+import dataclasses
+import inspect
+import json
+import math
+import pkgutil
+import sys
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+
+from cardlab import games
+from cardlab.errors import CardlabError, shown, suggest
+from cardlab.games import rewards
+from cardlab.games.base import Game
+from cardlab.learn.config import PPOConfig, QLearningConfig
+from cardlab.settings import bounded, parse
+
+_AGENTS: dict[str, type[PPOConfig | QLearningConfig]] = {"qlearning": QLearningConfig, "ppo": PPOConfig}
+_ONE_SEAT_REWARD = "cardlab.games.rewards.win"
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    deals: int = bounded(4000, ge=2, le=1_000_000)
+    seed: int = bounded(0, ge=0, lt=2**63)
+
+
+@dataclass(frozen=True)
+class Tracking:
+    enabled: bool = True
+    experiment: str | None = None
+
+
+@dataclass(frozen=True)
+class _Top:
+    game: dict[str, Any]
+    agent: dict[str, Any]
+    reward: str
+    reward_options: dict[str, Any]
+    seed: int = bounded(0, ge=0, lt=2**63)
+    threads: int | None = bounded(None, ge=1, le=1024)
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    out: str | int | None = None
+    checkpoint_seconds: float = bounded(20.0, ge=0, le=1e9)
+    snapshots: int = bounded(0, ge=0, le=1000)
+    evaluation: dict[str, Any] = field(default_factory=dict)
+    tracking: dict[str, Any] = field(default_factory=dict)
+
+
+class Config:
+    """One run's settings."""
+
+    def __init__(self, values: Mapping[str, Any]) -> None:
+        top = parse(_Top, values)
+        self.values = dict(values)
+        self.seed, self.threads, self.device = top.seed, top.threads, top.device
+        self.out = None if top.out is None else Path(str(top.out)).expanduser()
+        self.checkpoint_seconds, self.snapshots = top.checkpoint_seconds, top.snapshots
+        self.evaluation = parse(Evaluation, top.evaluation, "evaluation.")
+        self.tracking = parse(Tracking, top.tracking, "tracking.")
+        self.reward, self.reward_options = top.reward, top.reward_options
+
+        rules, settings = dict(top.game), dict(top.agent)
+        self.game_module = rules.pop("module", None)
+        if self.game_module is not None:
+            _import(self.game_module, "game.module")
+        kind = games.find(rules.pop("name", None))
+        self.agent_name = settings.pop("name", None)
+        if self.agent_name not in tuple(_AGENTS):
+            raise CardlabError(f"unknown agent {shown(self.agent_name)}; {suggest(self.agent_name, _AGENTS)}")
+        self.game: Game = kind.from_options(rules)
+        self.agent = parse(_AGENTS[self.agent_name], settings, "agent.")
+        self._check_pairs()
+
+    def _check_pairs(self) -> None:
+        game, function = self.game, self.reward_options.get("function")
+        if isinstance(self.agent, QLearningConfig):
+            game.tabular()
+            if function != _ONE_SEAT_REWARD:
+                raise CardlabError(f"agent=qlearning learns from the game's payoff, reward=win, not reward={self.reward}")
+            if self.device == "cuda":
+                raise CardlabError("agent=qlearning runs on the CPU, not on device=cuda")
+            return
+        if game.seats == 1 and str(function).startswith("cardlab.") and function != _ONE_SEAT_REWARD:
+            raise CardlabError(f"reward={self.reward} needs two players; game={game.name} takes reward=win")
+        if game.seats == 1 and self.agent.opponent:
+            raise CardlabError(f"agent.opponent needs two players, and game={game.name} has one")
+        for rules in self.agent.mix:
+            variant = game.from_options(game.options() | rules, "agent.mix: ")
+            if variant.encoding().shape[-1] != game.encoding().shape[-1]:
+                raise CardlabError(f"agent.mix: {rules} changes the observation, so one network cannot play both")
+
+    def reward_function(self) -> Callable[[rewards.Turn], np.ndarray]:
+        """The configured reward, scaled. This imports the user's own function, if that is the one named."""
+        options = dict(self.reward_options)
+        function, scale = _import(options.pop("function", None), "reward_options.function"), options.pop("scale", 1)
+        if not callable(function):
+            raise CardlabError("reward_options.function must name a function, as module.function")
+        if type(scale) not in (int, float) or not 0 < scale < math.inf:
+            raise CardlabError(f"reward_options.scale must be a number above 0, not {shown(scale)}")
+        try:
+            inspect.signature(function).bind(None, **options)
+        except TypeError as error:
+            raise CardlabError(f"reward_options do not fit reward={self.reward}: {error}") from None
+
+        def reward(turn: rewards.Turn) -> np.ndarray:
+            return function(turn, **options) / scale
+
+        states = self.game.new(np.arange(3, dtype=np.uint64))[None]
+        try:
+            shape = np.shape(reward(rewards.Turn(states, states)))
+        except Exception as error:
+            raise CardlabError(f"reward={self.reward} fails with options {options}: {error}") from None
+        if shape != (1, 3, self.game.seats):
+            raise CardlabError(f"reward={self.reward} must return an array shaped like turn.gain")
+        return reward
+
+    def training_keys(self) -> dict[str, Any]:
+        """Everything that decides what is learned, with defaults filled in."""
+        module = {} if self.game_module is None else {"module": self.game_module}
+        keys = {
+            "game": {"name": self.game.name, **module, **self.game.options()},
+            "agent": {"name": self.agent_name, **dataclasses.asdict(self.agent)},
+            "reward": self.reward,
+            "reward_options": self.reward_options,
+            "seed": self.seed,
+            "device": self.device,
+        }
+        return json.loads(json.dumps(keys))
+
+    def identity(self) -> dict[str, Any]:
+        """Everything that decides what a run folder holds."""
+        return self.training_keys() | {"evaluation": dataclasses.asdict(self.evaluation)}
+
+
+def _import(name: object, key: str) -> Any:
+    """A module or function of the user's, installed or in the current folder."""
+    if str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))
+    try:
+        return pkgutil.resolve_name(str(name))
+    except (ImportError, AttributeError, ValueError, SyntaxError) as error:
+        raise CardlabError(f"{key}: cannot import {shown(name)}: {error}") from None
+
+
+def flatten(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    """{"agent": {"steps": 1}} as {"agent.steps": 1}."""
+    flat: dict[str, Any] = {}
+    for key, value in values.items():
+        flat |= flatten(value, f"{prefix}{key}.") if isinstance(value, Mapping) else {f"{prefix}{key}": value}
+    return flat
