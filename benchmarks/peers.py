@@ -119,7 +119,13 @@ def maskable_ppo() -> Work:
 
     env = Free(envs, spaces.Box(0, 1, (901,), np.float32), spaces.Discrete(720))
     model = MaskablePPO(
-        "MlpPolicy", env, n_steps=turns, batch_size=1024, n_epochs=1, policy_kwargs={"net_arch": [256, 256]}, device="cpu"
+        "MlpPolicy",
+        env,
+        n_steps=turns,
+        batch_size=1024,
+        n_epochs=1,
+        policy_kwargs={"net_arch": [256, 256]},
+        device="cpu",
     )
 
     def work() -> int:

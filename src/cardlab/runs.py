@@ -29,7 +29,9 @@ def read_config(folder: Path) -> dict[str, Any]:
     path = folder / CONFIG
     if not path.exists():
         raise CardlabError(f"{folder} is not a run folder: it has no {CONFIG}")
-    return {key: value for key, value in FORMAT.check(read_yaml(path), path).items() if key not in ("format", "version")}
+    return {
+        key: value for key, value in FORMAT.check(read_yaml(path), path).items() if key not in ("format", "version")
+    }
 
 
 @dataclass(frozen=True)

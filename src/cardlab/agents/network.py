@@ -56,9 +56,8 @@ def forward(weights: Weights, observations: np.ndarray) -> tuple[np.ndarray, np.
 
 
 @functools.lru_cache(maxsize=64)
-def _view(kind: type[Game], rules: Any, trained_rules: Any) -> tuple[Game, Encoding]:
-    game = kind(rules).seen_as(kind(trained_rules))
-    return game, game.encoding()
+def _encoding(kind: type[Game], rules: Any, trained_rules: Any) -> Encoding:
+    return kind(rules).seen_as(kind(trained_rules)).encoding()
 
 
 @dataclass
@@ -84,17 +83,17 @@ class NetworkAgent(Agent):
     def check(self, game: Game) -> None:
         super().check(game)
         try:
-            self.view(game)
+            self.encoding(game)
         except CardlabError as error:
             raise CardlabError(f"{self.name} cannot play these rules: {error}") from None
 
-    def view(self, game: Game) -> tuple[Game, Encoding]:
-        """`game` as this network observes it."""
-        return _view(type(game), game.rules, self.trained_on.rules)
+    def encoding(self, game: Game) -> Encoding:
+        """How this network observes `game`."""
+        return _encoding(type(game), game.rules, self.trained_on.rules)
 
     def evaluate(self, game: Game, states: States) -> tuple[np.ndarray, np.ndarray]:
         """Logits and values, as `forward` gives them."""
-        _, encoding = self.view(game)
+        encoding = self.encoding(game)
         observations = np.empty((min(len(states), _CHUNK), *encoding.shape), np.float32)
         parts = []
         for start in range(0, len(states), _CHUNK):
@@ -108,18 +107,23 @@ class NetworkAgent(Agent):
 
     def choose(self, game: Game, states: States, streams: np.ndarray) -> np.ndarray:
         logits, _ = self.evaluate(game, states)
-        _, encoding = self.view(game)
+        encoding = self.encoding(game)
         rows = np.arange(len(states))
         chosen = np.zeros((len(states), encoding.stages), np.int16)
         for stage in range(encoding.stages):
             options, scores = self._score(game, states, logits, chosen, stage)
-            chosen[:, stage] = options[rows, scores.argmax(axis=1)]
+            slots = scores.argmax(axis=1)
+            chosen[:, stage] = options[rows, slots]
+        while (looping := game.may_loop(states, encoding.moves(chosen))).any():  # Take the next best last option.
+            scores[looping, slots[looping]] = -np.inf
+            slots = scores.argmax(axis=1)
+            chosen[:, -1] = options[rows, slots]
         return encoding.moves(chosen)
 
     def distribution(self, game: Game, state: States) -> tuple[np.ndarray, np.ndarray]:
-        """For a batch of one game: the moves it might make, likeliest first, and their probabilities."""
+        """For a batch of one game: every legal move, likeliest first, and its probability."""
         logits, _ = self.evaluate(game, state)
-        _, encoding = self.view(game)
+        encoding = self.encoding(game)
         chosen, chances = np.zeros((1, encoding.stages), np.int16), np.ones(1)
         for stage in range(encoding.stages):
             copies = np.zeros(len(chosen), int)
@@ -136,8 +140,7 @@ class NetworkAgent(Agent):
         self, game: Game, states: States, logits: np.ndarray, chosen: np.ndarray, stage: int
     ) -> tuple[np.ndarray, np.ndarray]:
         """One stage's options [games, max_options] and their logits, which are -inf at the padding."""
-        view, encoding = self.view(game)
+        encoding = self.encoding(game)
         options = np.empty((len(states), encoding.max_options), np.int16)
         encoding.options(states, chosen, stage, options)
-        view.restrain(states, chosen, stage, options)
         return options, np.where(options == NO_OPTION, -np.inf, np.take_along_axis(logits, options, axis=1))

@@ -20,7 +20,14 @@ def best_against(candidates: Sequence[A], pool: Sequence[Agent], games: Sequence
     pairings = [(game, opponent) for game in games for opponent in pool]
     deals = spawn(0, Purpose.SELECTION, len(pairings) * _DEALS).reshape(len(pairings), _DEALS)
     rates = [
-        float(np.mean([Duel(game, agent, opponent).play(own).shares() for (game, opponent), own in zip(pairings, deals, strict=True)]))
+        float(
+            np.mean(
+                [
+                    Duel(game, agent, opponent).play(own).shares()
+                    for (game, opponent), own in zip(pairings, deals, strict=True)
+                ]
+            )
+        )
         for agent in candidates
     ]
     return candidates[int(np.argmax(rates))], {agent.name: rate for agent, rate in zip(candidates, rates, strict=True)}

@@ -36,14 +36,18 @@ def round_robin(
     played = {pairing: duel for pairing, duel in duels.items() if duel.pairs}
     results: dict[str, Any] = {
         "agents": [agent.name for agent in agents],
-        "matches": [{"agent": agents[i].name, "opponent": agents[j].name, **d.summary()} for (i, j), d in played.items()],
+        "matches": [
+            {"agent": agents[i].name, "opponent": agents[j].name, **d.summary()} for (i, j), d in played.items()
+        ],
         "failures": [{"agent": agents[i].name, "error": message} for i, message in failures.items()],
         "interrupted": interrupted,
     }
     rated = sorted({i for pairing in played for i in pairing})
     if len(agents) >= 3 and played:
         shares = {(rated.index(i), rated.index(j)): duel.shares() for (i, j), duel in played.items()}
-        table = [{"agent": agents[i].name, **e._asdict()} for i, e in zip(rated, ratings(len(rated), shares), strict=True)]
+        table = [
+            {"agent": agents[i].name, **e._asdict()} for i, e in zip(rated, ratings(len(rated), shares), strict=True)
+        ]
         results["ratings"] = sorted(table, key=lambda row: -row["mean"])
         cross: list[list[float | None]] = [[None] * len(agents) for _ in agents]
         for (i, j), duel in played.items():

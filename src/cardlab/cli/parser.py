@@ -41,7 +41,9 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
     parser.add_argument("--version", action="version", version=f"cardlab {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    def command(handler: str, summary: str, epilog: str = "", json: bool = False, seed: bool = False) -> argparse.ArgumentParser:
+    def command(
+        handler: str, summary: str, epilog: str = "", json: bool = False, seed: bool = False
+    ) -> argparse.ArgumentParser:
         sub = commands.add_parser(handler.partition(":")[2], help=summary, description=summary, epilog=epilog)
         sub.set_defaults(handler=handler)
         if json:
@@ -54,7 +56,9 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
     train.add_argument("-m", "--multirun", action="store_true", help="sweep over values such as seed=0,1,2")
     for sub in (train, command("runs:simulate", "play the baseline agents on the evaluation deals", _OVERRIDES)):
         sub.add_argument("overrides", nargs="*", metavar="KEY=VALUE", help="Hydra overrides")
-        sub.add_argument("-cd", "--config-dir", type=Path, metavar="DIR", help="a folder of your own configuration files")
+        sub.add_argument(
+            "-cd", "--config-dir", type=Path, metavar="DIR", help="a folder of your own configuration files"
+        )
         sub.add_argument("-c", "--cfg", choices=["job"], help="print the configuration and stop")
 
     sub = command("runs:report", "write one self-contained HTML page about runs")
@@ -64,12 +68,22 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
     sub = command("runs:log", "log finished runs to MLflow, or complete their logs")
     sub.add_argument("runs", nargs="+", type=Path, metavar="RUN")
 
-    sub = command("arena:arena", "play Lost Cities agents against each other on paired deals", _AGENT, json=True, seed=True)
+    sub = command(
+        "arena:arena", "play Lost Cities agents against each other on paired deals", _AGENT, json=True, seed=True
+    )
     sub.add_argument("agents", nargs="+", metavar="AGENT")
-    sub.add_argument("--deals", type=_between(1, 1_000_000), default=1000, metavar="N", help="each is played twice (default: 1000)")
+    sub.add_argument(
+        "--deals", type=_between(1, 1_000_000), default=1000, metavar="N", help="each is played twice (default: 1000)"
+    )
     sub.add_argument("--suits", type=int, choices=[5, 6], default=5)
     sub.add_argument("--rounds", type=_between(1, 9), default=1, help="3 is the full match (default: 1)")
-    sub.add_argument("--timeout", type=_between(0.01, 86_400, float), default=30.0, metavar="SECONDS", help="for an outside bot's move (default: 30)")
+    sub.add_argument(
+        "--timeout",
+        type=_between(0.01, 86_400, float),
+        default=30.0,
+        metavar="SECONDS",
+        help="for an outside bot's move (default: 30)",
+    )
 
     sub = command("bot:bot", "answer positions, one JSON object a line", _AGENT, seed=True)
     sub.add_argument("agent", metavar="AGENT")
@@ -83,7 +97,9 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
 
     sub = command("play:play", "open the table in a browser", _AGENT)
     sub.add_argument("--agent", default="champion+search", metavar="AGENT", help="default: champion+search")
-    sub.add_argument("--port", type=_between(0, 65535), default=8765, metavar="N", help="default: 8765; 0 takes any free port")
+    sub.add_argument(
+        "--port", type=_between(0, 65535), default=8765, metavar="N", help="default: 8765; 0 takes any free port"
+    )
     sub.add_argument("--games", type=Path, metavar="DIR", help="where games are saved (default: your data folder)")
     sub.add_argument("--no-browser", action="store_true", help="only print the address")
 

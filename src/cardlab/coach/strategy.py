@@ -51,9 +51,14 @@ def chart(policy: np.ndarray, rules: Rules) -> list[Cell]:
         for total in range(lowest, 22):
             rows = (soft == hands.SOFT) & (total == hands.TOTAL)
             for dealer in DEALER_ORDER:
-                shares = [np.average(p[rows, dealer], weights=weights[rows, dealer]) for p in (policy, solution.optimal_policy)]
+                shares = [
+                    np.average(p[rows, dealer], weights=weights[rows, dealer])
+                    for p in (policy, solution.optimal_policy)
+                ]
                 cost = costs[rows, dealer].sum()
-                cells.append(Cell(soft, total, hands.CARD_NAMES[dealer], float(shares[0]), float(shares[1]), float(cost)))
+                cells.append(
+                    Cell(soft, total, hands.CARD_NAMES[dealer], float(shares[0]), float(shares[1]), float(cost))
+                )
     return cells
 
 
@@ -87,10 +92,15 @@ def policy_csv(agent: Trained) -> str:
         deciding = np.repeat(hands.SIZE >= 2, hands.KINDS)
         values = np.zeros((len(keys), 2))
         values[rows.ravel()[deciding]] = agent.evaluate(game, game.situations())[0][deciding]
-    names: dict[str, Any] = {"cards": lambda hand: " ".join(hands.cards_in(hand)), "dealer": hands.CARD_NAMES.__getitem__}
+    names: dict[str, Any] = {
+        "cards": lambda hand: " ".join(hands.cards_in(hand)),
+        "dealer": hands.CARD_NAMES.__getitem__,
+    }
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow([*parts, "hit", "stay"])
     for key, value in zip(keys.tolist(), values.tolist(), strict=True):
-        writer.writerow([*(names.get(part, int)(k) for part, k in zip(parts, key, strict=True)), value[HIT], value[STAY]])
+        writer.writerow(
+            [*(names.get(part, int)(k) for part, k in zip(parts, key, strict=True)), value[HIT], value[STAY]]
+        )
     return text.getvalue()

@@ -138,9 +138,9 @@ class Game(ABC):
         """Figures worth watching about finished games, each [games, seats]."""
         return {}
 
-    def restrain(self, states: States, chosen: np.ndarray, stage: int, options: np.ndarray) -> None:
-        """Remove options that a deterministic player must avoid, because they can loop for ever."""
-        return
+    def may_loop(self, states: States, moves: np.ndarray) -> np.ndarray:
+        """Which of these legal moves a deterministic player must avoid, or two such could play for ever."""
+        return np.zeros(len(states), bool)
 
     def tabular(self) -> Tabular:
         raise CardlabError(f"agent=qlearning cannot learn {self.name}, which has no table of states")

@@ -21,7 +21,9 @@ def estimate(
     """
     advantages, complete = np.zeros_like(values), np.zeros(movers.shape, np.bool_)
     carried = np.zeros((3, *rewards.shape[1:]), np.float32)
-    _scan(rewards, values, movers, over, gamma, lam, carried, np.zeros(rewards.shape[1:3], np.bool_), advantages, complete)
+    _scan(
+        rewards, values, movers, over, gamma, lam, carried, np.zeros(rewards.shape[1:3], np.bool_), advantages, complete
+    )
     return advantages, complete
 
 

@@ -9,7 +9,7 @@ from cardlab.settings import bounded
 
 @dataclass(frozen=True)
 class PPOConfig:
-    steps: int = bounded(40_000_000, ge=1, le=10**13)
+    steps: int = bounded(30_000_000, ge=1, le=10**13)
     width: int = bounded(64, ge=1, le=2048)
     layers: int = bounded(2, ge=1, le=16)
     envs: int = bounded(512, ge=1, le=2**16)
@@ -20,7 +20,7 @@ class PPOConfig:
     cuda_scale: int = bounded(4, ge=1, le=256)
     optimizer: Literal["adam", "muon"] = "adam"
     precision: Literal["float32", "bfloat16"] = "float32"
-    learning_rate: float = bounded(2e-3, gt=0, lt=1e38)
+    learning_rate: float = bounded(4e-3, gt=0, lt=1e38)
     gamma: float = bounded(1.0, ge=0, le=1)
     gae_lambda: float = bounded(0.9, ge=0, le=1)
     clip: float = bounded(0.2, gt=0, le=10)

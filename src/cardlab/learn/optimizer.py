@@ -13,7 +13,8 @@ from torch.optim.adam import adam
 
 from cardlab.learn.config import PPOConfig
 
-_HEADS = ("policy", "value")
+_HEADS = ("policy", "value")  # Muon is for hidden layers only.
+_MOMENTUM = 0.9
 
 
 def orthogonalise(matrices: Tensor) -> Tensor:
@@ -57,15 +58,15 @@ class Optimizer:
         gradient *= (self._max_norm / (gradient.dot(gradient).sqrt() + 1e-6)).clamp(max=1.0)
 
         for part, shape in self._muon:
-            momentum = self.mean[part].lerp_(gradient[part], 1 - MOM)
-            direction = orthogonalise(gradient[part].lerp(momentum, MOM).view(-1, *shape).to(self._dtype))
+            momentum = self.mean[part].lerp_(gradient[part], 1 - _MOMENTUM)
+            direction = orthogonalise(gradient[part].lerp(momentum, _MOMENTUM).view(-1, *shape).to(self._dtype))
             # The scale gives Muon's steps the size of Adam's (Liu et al., 2025).
-            self.weights[part].mul_(1 - learning_rate * WD).add_(direction.flatten(), alpha=-learning_rate * 0.2 * max(shape) ** 0.5)
+            self.weights[part].add_(direction.flatten(), alpha=-learning_rate * 0.2 * max(shape) ** 0.5)
 
         weights, gradient, mean, square = ([v[self._adam]] for v in (self.weights, gradient, self.mean, self.square))
         adam(
             weights, gradient, mean, square, [], [self.steps], fused=True, amsgrad=False,
-            beta1=0.9, beta2=0.999, lr=learning_rate, weight_decay=0.0, eps=1e-8, maximize=False,
+            beta1=_MOMENTUM, beta2=0.999, lr=learning_rate, weight_decay=0.0, eps=1e-8, maximize=False,
         )  # fmt: skip
 
     def is_finite(self) -> bool:
@@ -77,4 +78,3 @@ class Optimizer:
     def restore(self, snapshot: Mapping[str, np.ndarray]) -> None:
         for name in ("weights", "mean", "square", "steps"):
             getattr(self, name).copy_(torch.from_numpy(snapshot[name]))
-import os; MOM=float(os.environ.get("MOM",.9)); WD=float(os.environ.get("WD",0))

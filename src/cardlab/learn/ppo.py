@@ -18,7 +18,7 @@ from cardlab.agents.network import NetworkAgent
 from cardlab.errors import CardlabError, TrainingError
 from cardlab.games.base import Game, as_bytes
 from cardlab.games.streams import Purpose, spawn
-from cardlab.learn import networks
+from cardlab.learn import networks, process
 from cardlab.learn.config import PPOConfig
 from cardlab.learn.loss import DIAGNOSTICS, Batch, ppo_loss
 from cardlab.learn.optimizer import Optimizer
@@ -27,6 +27,13 @@ from cardlab.learn.rollout import Reward, Shard
 T = TypeVar("T")
 
 _PATIENCE = 20  # iterations in a row with too many stalls, before training gives up
+
+
+def _minibatches(rows: np.ndarray, count: int) -> np.ndarray:
+    """[count, size]. Large sizes are multiples of 8: matrix libraries compile a kernel for each new shape."""
+    size = len(rows) // count
+    size -= size % 8 if size >= 256 else 0
+    return rows[: count * size].reshape(count, size)
 
 
 class PPO:
@@ -43,9 +50,9 @@ class PPO:
     ) -> None:
         self.game, self.reward, self.config, self.seed = game, reward, config, seed
         self.device = torch.device(device)
-        torch.set_num_threads(1)  # Threads take whole shards, which beats splitting each small product.
+        process.prepare()
         threads = min(threads, config.shards)
-        self._pool = ThreadPoolExecutor(threads, initializer=torch.set_num_threads, initargs=(1,)) if threads > 1 else None
+        self._pool = ThreadPoolExecutor(threads, initializer=process.prepare) if threads > 1 else None
 
         self.network = networks.build(game.encoding(), config.width, config.layers, seed).to(self.device)
         if init:
@@ -100,9 +107,11 @@ class PPO:
 
         seen: list[torch.Tensor] = []
         for _ in range(config.epochs):
-            orders = [torch.from_numpy(shuffler.permutation(own)).to(self.device).tensor_split(steps) for own in rows]
+            orders = [torch.from_numpy(_minibatches(shuffler.permutation(own), steps)).to(self.device) for own in rows]
             for minibatch in zip(*orders, strict=True):
-                gradients, diagnostics = zip(*self._each(gradient, list(zip(batches, minibatch, strict=True))), strict=True)
+                gradients, diagnostics = zip(
+                    *self._each(gradient, list(zip(batches, minibatch, strict=True))), strict=True
+                )
                 self.optimizer.step(gradients, learning_rate)
                 seen += diagnostics
 

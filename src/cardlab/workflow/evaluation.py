@@ -70,7 +70,9 @@ def evaluate(game: Game, agent: Agent, simulation: Simulation, rival: Agent | No
 def monitor(game: Game, rival: Agent | None = None) -> Callable[[Agent], dict[str, float]]:
     """A quick grade for the learning curves, on deals that the final evaluation does not use."""
     deals = spawn(0, Purpose.MONITORING, _MONITOR_DEALS)
-    opponents: dict[str, Agent] = {name: Baseline(name) for name in game.baselines()} | ({"opponent": rival} if rival else {})
+    opponents: dict[str, Agent] = {name: Baseline(name) for name in game.baselines()} | (
+        {"opponent": rival} if rival else {}
+    )
 
     def measure(agent: Agent) -> dict[str, float]:
         if isinstance(game, Blackjack):

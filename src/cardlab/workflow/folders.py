@@ -87,6 +87,10 @@ def check(folder: Path, keys: Mapping[str, Any]) -> None:
             raise CardlabError(f"{folder} holds {taken[0]} but no {runs.CONFIG}; give another out=")
         return
     stored, wanted = flatten(Config(runs.read_config(folder)).identity()), flatten(keys)
-    changed = [f"{key} is {stored.get(key)} there, {value} here" for key, value in wanted.items() if stored.get(key) != value]
+    changed = [
+        f"{key} is {stored.get(key)} there, {value} here" for key, value in wanted.items() if stored.get(key) != value
+    ]
     if changed:
-        raise CardlabError(f"{folder} holds a run with a different configuration ({'; '.join(changed[:3])}); give another out=")
+        raise CardlabError(
+            f"{folder} holds a run with a different configuration ({'; '.join(changed[:3])}); give another out="
+        )

@@ -1,6 +1,7 @@
 """Agents as MLflow models."""
 
 import tempfile
+import warnings
 from pathlib import Path
 
 from cardlab import __version__
@@ -17,7 +18,8 @@ def log(store: Store, run: str, agent: Path) -> str:
     previous = mlflow.get_tracking_uri() if mlflow.is_tracking_uri_set() else None
     mlflow.set_tracking_uri(store.uri)
     try:
-        with mlflow.start_run(run_id=run):
+        with mlflow.start_run(run_id=run), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", ".*Add type hints")
             return mlflow.pyfunc.log_model(
                 name="agent",
                 python_model=str(_MODEL_CODE),
@@ -33,7 +35,9 @@ def download(uri: str) -> files.Trained:
     store = Store()
     with tempfile.TemporaryDirectory() as folder:
         try:
-            path = store.mlflow.artifacts.download_artifacts(uri, dst_path=folder, tracking_uri=store.uri, registry_uri=store.uri)
+            path = store.mlflow.artifacts.download_artifacts(
+                uri, dst_path=folder, tracking_uri=store.uri, registry_uri=store.uri
+            )
         except Exception as error:
             raise CardlabError(f"cannot fetch {uri}: {brief(error)}") from None
         agent = Path(path) / "artifacts" / files.FILE_NAME

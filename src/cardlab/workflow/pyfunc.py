@@ -32,7 +32,9 @@ def _position(row: dict[str, Any]) -> Any:
         return next(iter(row.values()))
     plain = {key: value.tolist() if hasattr(value, "tolist") else value for key, value in row.items()}
     present = {key: value for key, value in plain.items() if value is not None and value == value}
-    return {key: int(value) if isinstance(value, float) and value.is_integer() else value for key, value in present.items()}
+    return {
+        key: int(value) if isinstance(value, float) and value.is_integer() else value for key, value in present.items()
+    }
 
 
 mlflow.models.set_model(Player())

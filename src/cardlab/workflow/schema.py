@@ -85,7 +85,9 @@ class Config:
         if isinstance(self.agent, QLearningConfig):
             game.tabular()
             if function != _ONE_SEAT_REWARD:
-                raise CardlabError(f"agent=qlearning learns from the game's payoff, reward=win, not reward={self.reward}")
+                raise CardlabError(
+                    f"agent=qlearning learns from the game's payoff, reward=win, not reward={self.reward}"
+                )
             if self.device == "cuda":
                 raise CardlabError("agent=qlearning runs on the CPU, not on device=cuda")
             return

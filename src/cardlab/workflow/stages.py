@@ -65,7 +65,11 @@ def _literal(value: Any) -> str:
         return f"[{','.join(map(_literal, value))}]"
     if isinstance(value, dict):
         return "{" + ",".join(f"{key}:{_literal(item)}" for key, item in value.items()) + "}"
-    return value if isinstance(value, str) and value.replace(".", "").replace("-", "").replace("_", "").isalnum() else json.dumps(value, ensure_ascii=False)
+    return (
+        value
+        if isinstance(value, str) and value.replace(".", "").replace("-", "").replace("_", "").isalnum()
+        else json.dumps(value, ensure_ascii=False)
+    )
 
 
 def _read(resolved: Path) -> tuple[Config, str]:

@@ -95,7 +95,9 @@ class Store:
         """MLflow stores absolute artifact paths. If the folder has moved, point them at its new place."""
         here = (database.parent / _ARTIFACTS).as_uri()
         with contextlib.closing(sqlite3.connect(database, timeout=30)) as connection, connection:
-            for (stored,) in connection.execute("SELECT value FROM experiment_tags WHERE key = 'cardlab.artifacts'").fetchall():
+            for (stored,) in connection.execute(
+                "SELECT value FROM experiment_tags WHERE key = 'cardlab.artifacts'"
+            ).fetchall():
                 if stored != here and (database.parent / _ARTIFACTS).is_dir():
                     for table, column in (*_PATH_COLUMNS, ("experiment_tags", "value")):
                         connection.execute(f"UPDATE {table} SET {column} = replace({column}, ?, ?)", (stored, here))

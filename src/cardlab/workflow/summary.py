@@ -9,7 +9,9 @@ from cardlab.arena.text import describe_duel, points
 def headline(metrics: Mapping[str, Any]) -> dict[str, Any]:
     """What `dvc metrics` and `dvc exp show` list."""
     if "vs_heuristic" not in metrics:
-        return {key: metrics[key] for key in ("exact_value", "optimal_value", "regret", "winnings_100") if key in metrics}
+        return {
+            key: metrics[key] for key in ("exact_value", "optimal_value", "regret", "winnings_100") if key in metrics
+        }
     duel = metrics["vs_heuristic"]
     return {
         "win_rate": duel["win_rate"],
@@ -22,10 +24,18 @@ def headline(metrics: Mapping[str, Any]) -> dict[str, Any]:
 def describe(name: str, metrics: Mapping[str, Any]) -> str:
     lines = [name]
     if "exact_value" in metrics:
-        lines.append("  exact value {exact_value:+.6f} a hand; optimal {optimal_value:+.6f}; regret {regret:.6f}".format(**metrics))
+        lines.append(
+            "  exact value {exact_value:+.6f} a hand; optimal {optimal_value:+.6f}; regret {regret:.6f}".format(
+                **metrics
+            )
+        )
     if "winnings" in metrics:
-        lines.append(f"  winnings: {metrics['winnings_100']:+g} in 100 games; {points(metrics['winnings'], 3)} a game in {metrics['games']:,}")
-    duels = {key.removeprefix("vs_"): duel for key, duel in metrics.items() if key.startswith("vs_") and key != "vs_itself"}
+        lines.append(
+            f"  winnings: {metrics['winnings_100']:+g} in 100 games; {points(metrics['winnings'], 3)} a game in {metrics['games']:,}"
+        )
+    duels = {
+        key.removeprefix("vs_"): duel for key, duel in metrics.items() if key.startswith("vs_") and key != "vs_itself"
+    }
     if "win_rate" in metrics:
         duels = {"heuristic": metrics}
     lines += [f"  against {opponent}: {describe_duel(duel)}" for opponent, duel in duels.items()]

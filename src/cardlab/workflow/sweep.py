@@ -35,7 +35,9 @@ def plan(overrides: Sequence[str], config_dir: Path | None = None) -> list[Trial
     trials = {}
     for own, config in zip(lists, configs, strict=True):
         name = training.label(config, own)
-        folder = config.out if distinct and config.out else (config.out or Path("runs")) / folders.folder_name(name, config)
+        folder = (
+            config.out if distinct and config.out else (config.out or Path("runs")) / folders.folder_name(name, config)
+        )
         learners.check(config)
         folders.check(folder, config.identity())
         trials[folder] = Trial(own, config, name, folder)
@@ -66,7 +68,9 @@ def _is_for_hydra(override: str) -> bool:
     return override.lstrip("+~").startswith(("hydra.", "hydra/"))
 
 
-def _launch(trials: list[Trial], overrides: list[str], config_dir: Path | None, parent: str | None) -> list[Outcome | CardlabError]:
+def _launch(
+    trials: list[Trial], overrides: list[str], config_dir: Path | None, parent: str | None
+) -> list[Outcome | CardlabError]:
     with _launcher_settings(overrides, config_dir) as (context, settings):
         parallel = not settings.hydra.launcher._target_.endswith("BasicLauncher")
         workers = settings.hydra.launcher.get("n_jobs", -1) if parallel else 1

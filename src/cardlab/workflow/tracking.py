@@ -87,7 +87,9 @@ class Tracker:
             return action(self._store)
         except Exception as error:
             self._failure = brief(error)
-            say(f"warning: MLflow logging failed ({self._failure}). Nothing is lost: `cardlab log {self.folder}` logs the run.")
+            say(
+                f"warning: MLflow logging failed ({self._failure}). Nothing is lost: `cardlab log {self.folder}` logs the run."
+            )
             return None
 
     def _open(self, store: Store) -> Any:
@@ -102,7 +104,9 @@ class Tracker:
         self._run = run.info.run_id
         if not run.data.params:
             parameters = flatten(self.config.training_keys())
-            store.client.log_batch(run.info.run_id, params=[Param(key, str(value)) for key, value in parameters.items()])
+            store.client.log_batch(
+                run.info.run_id, params=[Param(key, str(value)) for key, value in parameters.items()]
+            )
         store.client.update_run(run.info.run_id, "RUNNING")
         self._logged_step = int(run.data.metrics.get("train/step", -1))
         return run

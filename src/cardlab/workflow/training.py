@@ -82,7 +82,9 @@ def learn(config: Config, company: learners.Company, folder: Path, tracker: Trac
             tracker.log_curves(curves)
 
         try:
-            training.run(evaluation.monitor(learner.agent().trained_on, company.opponent), sink, config.checkpoint_seconds)
+            training.run(
+                evaluation.monitor(learner.agent().trained_on, company.opponent), sink, config.checkpoint_seconds
+            )
         except Interrupted:
             tracker.stop("KILLED")
             raise Interrupted(f"Saved in {folder}. Give the same command again to resume.") from None

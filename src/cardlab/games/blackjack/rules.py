@@ -28,7 +28,7 @@ class Rules:
     def dealer_draws(self) -> np.ndarray:
         """For each hand, and last for a bust one, whether the dealer takes another card."""
         soft_17 = hands.SOFT & (hands.TOTAL == 17) & self.hits_soft_17
-        return np.append((hands.TOTAL < self.dealer_stands) | soft_17, False)
+        return np.append((self.dealer_stands > hands.TOTAL) | soft_17, False)
 
     def payoffs(self) -> np.ndarray:
         """What a player who stays gets: [player's ending, dealer's ending]."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from cardlab.errors import CardlabError
 from cardlab.games.base import Encoding, Game, Policy, States
-from cardlab.games.lostcities import baselines, engine, notation, positions
+from cardlab.games.lostcities import baselines, engine, loops, notation, positions
 from cardlab.games.lostcities.cards import SCORE, SUIT_SIZE, WAGER_BITS
 from cardlab.games.lostcities.flat import Flat
 from cardlab.games.lostcities.symmetric import Symmetric
@@ -53,6 +53,11 @@ class LostCities(Game):
 
     def seen_as(self, trained: Self) -> Self:
         return type(self)(replace(self.rules, observation=trained.rules.observation))
+
+    def may_loop(self, states: States, moves: np.ndarray) -> np.ndarray:
+        found = np.zeros(len(states), bool)
+        loops.may_loop(states, moves, found)
+        return found
 
     def statistics(self, states: States) -> dict[str, np.ndarray]:
         """Of each game's last round, whose cards are still on the table."""

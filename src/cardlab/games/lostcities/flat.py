@@ -101,3 +101,12 @@ class Flat(Encoding):
 
     def moves(self, chosen: np.ndarray) -> np.ndarray:
         return np.take(self._moves, chosen[:, 0]).astype(np.int32)
+
+    def legal_actions(self, state: States) -> np.ndarray:
+        """The legal actions of a batch of one game."""
+        options = np.empty((1, self.max_options), np.int16)
+        _actions(state, options)
+        return options[options != NO_OPTION]
+
+    def legal_moves(self, state: States) -> np.ndarray:
+        return self.moves(self.legal_actions(state)[:, None])

@@ -111,7 +111,9 @@ def _check_counts(cards: dict[str, list[Card]], suits: int) -> None:
         copies = 3 if value == WAGER else 1
         if len(fields) > copies:
             where = " and ".join(dict.fromkeys(fields))
-            raise CardlabError(f"{card_name(colour, value)} appears {len(fields)} times, in {where}; the game has {copies}")
+            raise CardlabError(
+                f"{card_name(colour, value)} appears {len(fields)} times, in {where}; the game has {copies}"
+            )
     if len(cards["hand"]) != HAND_SIZE:
         raise CardlabError(f"hand must hold {HAND_SIZE} cards, not {len(cards['hand'])}")
     if len(cards["opponent_known"]) > HAND_SIZE:

@@ -1,0 +1,58 @@
+"""Playing candidate moves out on sampled deals, for search."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import ndtr
+
+from cardlab.agents.base import Agent
+from cardlab.agents.network import MARGIN, MARGIN_UNIT, RESULT, NetworkAgent
+from cardlab.games.base import Game, States, as_bytes, take
+from cardlab.games.lostcities import engine
+
+ROUND_SPREAD = 45.0  # the standard deviation of one round's margin between good players, in points
+HORIZON = 8  # turns played out before a network's forecasts take over
+
+
+class Playouts(NamedTuple):
+    """Outcomes for the mover, each [moves, deals]."""
+
+    margins: np.ndarray  # of this round
+    chances: np.ndarray  # to win the game or match; a draw is half a win
+    turns: int  # the work done
+
+
+def play_out(game: Game, agent: Agent, state: States, moves: np.ndarray, deals: np.ndarray) -> Playouts:
+    """Deal the unseen cards once for each stream in `deals`, make each move, and let `agent` play both seats."""
+    me, this_round = int(state["mover"][0]), int(state["round"][0])
+    worlds = take(state, np.zeros(len(deals), int))
+    worlds["stream"] = deals
+    worlds["round_turns"] = 0  # A position does not say how long the round has been.
+    engine.redeal_unseen(worlds)
+    states = take(worlds, np.tile(np.arange(len(deals)), len(moves)))
+    dice = ~states["stream"]
+    game.step(states, np.repeat(moves, len(deals)))
+
+    forecaster = agent if isinstance(agent, NetworkAgent) and agent.forecasts else None
+    depth, turns = 1, len(states)
+    while len(rows := np.flatnonzero(~states["done"] & (states["round"] == this_round))):
+        if forecaster and depth >= HORIZON:
+            break
+        going = take(states, rows)
+        game.step(going, agent.choose_at(game, states, dice, rows))
+        as_bytes(states)[rows] = as_bytes(going)
+        depth, turns = depth + 1, turns + len(rows)
+
+    lead = states["score"][:, me] - states["score"][:, 1 - me]
+    rounds_left = int(state["rounds"][0]) - this_round
+    chances = ndtr(lead / (ROUND_SPREAD * rounds_left**0.5)) if rounds_left else (np.sign(lead) + 1) / 2
+    if forecaster and len(rows):
+        values = (
+            forecaster.evaluate(game, take(states, rows))[1] * np.where(states["mover"][rows] == me, 1, -1)[:, None]
+        )
+        lead[rows] += values[:, MARGIN] * MARGIN_UNIT
+        chances[rows] = (1 + values[:, RESULT].clip(-1, 1)) / 2
+    margins = lead - (state["banked"][0, me] - state["banked"][0, 1 - me])
+    return Playouts(
+        margins.reshape(len(moves), -1).astype(float), chances.reshape(len(moves), -1).astype(float), turns + len(rows)
+    )

@@ -1,0 +1,147 @@
+"""Search for Lost Cities: the policy proposes a few moves, and playouts on shared deals judge them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from cardlab.agents.base import Agent
+from cardlab.agents.network import NetworkAgent
+from cardlab.agents.outside import OutsideBot
+from cardlab.agents.playouts import play_out
+from cardlab.agents.table import TableAgent
+from cardlab.errors import CardlabError
+from cardlab.games.base import Game, States, take
+from cardlab.games.lostcities.cards import DECK, split_move
+from cardlab.games.lostcities.flat import Flat
+from cardlab.games.streams import Purpose, spawn
+
+WIN_POINTS = 120.0  # Moves are compared by margin + this × winning chance: the match first, the margin second.
+
+
+@dataclass(frozen=True)
+class Effort:
+    """Work is counted in turns played out, never in seconds, so a seed fixes the result."""
+
+    turns: int = 24_000
+    moves: int = 6
+    least_prior: float = 0.002  # A move that the policy likes less is not tried.
+    batch: int = 48  # deals between looks at the evidence
+    evidence: float = 1.0  # standard errors by which a move must beat the policy's own
+    hopeless: float = 2.0  # standard errors behind the leader at which a move is dropped
+
+
+class Candidate(NamedTuple):
+    """A move's expected outcome for the mover. Errors are standard errors; they are 0 where it is exact."""
+
+    move: int
+    prior: float
+    margin: float
+    margin_error: float
+    chance: float
+    chance_error: float
+    deals: int
+    margins: np.ndarray  # on each deal, for comparing two moves on the deals they share
+    chances: np.ndarray
+
+    @property
+    def worths(self) -> np.ndarray:
+        return self.margins + WIN_POINTS * self.chances
+
+
+def paired(first: np.ndarray, second: np.ndarray) -> tuple[float, float]:
+    """The mean of first - second over the deals that both were played on, and its standard error."""
+    shared = min(len(first), len(second))
+    return _mean_and_error(first[:shared] - second[:shared])
+
+
+def _mean_and_error(values: np.ndarray) -> tuple[float, float]:
+    if (values == values[0]).all():
+        return float(values[0]), 0.0
+    return float(values.mean()), float(values.std(ddof=1) / len(values) ** 0.5)
+
+
+class Search(Agent):
+    game_name = "lostcities"
+    batch_size = 1
+
+    def __init__(self, policy: Agent, seed: int = 0, effort: Effort | None = None) -> None:
+        self.policy, self.seed, self.effort = policy, seed, effort or Effort()
+        self.name = f"{policy.name}+search"
+        if isinstance(policy, OutsideBot | Search):
+            policy.close()
+            raise CardlabError(
+                f"{self.name}: search plays thousands of turns a move, and {policy.name} is too slow for that"
+            )
+        if isinstance(policy, TableAgent) or policy.game_name not in (None, self.game_name) or policy.name == "optimal":
+            raise CardlabError(f"{self.name}: search is for Lost Cities, which {policy.name} does not play")
+
+    def check(self, game: Game) -> None:
+        super().check(game)
+        self.policy.check(game)
+
+    def choose(self, game: Game, states: States, streams: np.ndarray) -> np.ndarray:
+        moves = np.empty(len(states), np.int32)
+        for i in range(len(states)):
+            priors = self._propose(game, states[i : i + 1])
+            moves[i] = next(iter(priors)) if len(priors) == 1 else self._judge(game, states[i : i + 1], priors)[0].move
+        return moves
+
+    def analyse(self, game: Game, state: States, include: Sequence[int] = ()) -> list[Candidate]:
+        """The candidates for a batch of one game: the chosen move, then the others from best to worst.
+
+        The moves in `include` are judged too, and on every deal.
+        """
+        return self._judge(game, state, self._propose(game, state, include), keep=include)
+
+    def _propose(self, game: Game, state: States, include: Sequence[int] = ()) -> dict[int, float]:
+        """Moves with their probability under the policy. The first is the one to beat."""
+        own = int(self.policy.choose(game, state, spawn(self.seed, Purpose.CHOICES, 1))[0])
+        if isinstance(self.policy, NetworkAgent):
+            legal, chances = self.policy.distribution(game, state)
+            allowed = ~game.may_loop(take(state, np.zeros(len(legal), int)), legal)
+            liked = legal[allowed & (chances >= self.effort.least_prior)][: self.effort.moves]
+        else:  # A policy without probabilities has no second choice, so try every card.
+            legal = Flat(game.rules.suits).legal_moves(state)
+            chances, liked = (legal == own) * 1.0, legal[[split_move(move)[3] == DECK for move in legal]]
+        moves = [own, *liked.tolist()]
+        if state["deck_size"][0] == 1:
+            moves = self._with_best_ending(game, state, legal, moves)
+        priors = dict(zip(legal.tolist(), chances.tolist(), strict=True))
+        return {move: priors[move] for move in (*moves, *include)}
+
+    def _with_best_ending(self, game: Game, state: States, legal: np.ndarray, moves: list[int]) -> list[int]:
+        """Drawing the last card ends the round at a known score, so the best such move replaces the others."""
+        endings = [move for move in dict.fromkeys([*moves, *legal.tolist()]) if split_move(move)[3] == DECK]
+        margins = play_out(game, self.policy, state, np.array(endings, np.int32), np.zeros(1, np.uint64)).margins
+        best = endings[margins.argmax()]
+        return [best if move in endings else move for move in (*moves, best)]
+
+    def _judge(self, game: Game, state: States, priors: dict[int, float], keep: Sequence[int] = ()) -> list[Candidate]:
+        effort, own = self.effort, next(iter(priors))
+        deals = spawn(self.seed, Purpose.SEARCH, 64 * effort.batch).reshape(64, -1)
+        outcomes = {move: np.zeros((2, 0)) for move in priors}
+        alive, turns = list(priors), 0
+        for batch in deals:
+            played = play_out(game, self.policy, state, np.array(alive, np.int32), batch)
+            for move, margins, chances in zip(alive, played.margins, played.chances, strict=True):
+                outcomes[move] = np.hstack([outcomes[move], [margins, chances]])
+            worths = {move: outcomes[move][0] + WIN_POINTS * outcomes[move][1] for move in alive}
+            leader = max(alive, key=lambda move: worths[move].mean())
+            gaps = {move: paired(worths[leader], worths[move]) for move in alive}
+            rivals = [move for move, (gap, error) in gaps.items() if gap < effort.hopeless * error]
+            alive = [move for move in alive if move in (own, leader, *rivals, *keep)]
+            turns += played.turns
+            if turns >= effort.turns or not (rivals or keep):
+                break
+
+        candidates = [
+            Candidate(
+                move, priors[move], *_mean_and_error(margins), *_mean_and_error(chances), len(margins), margins, chances
+            )
+            for move, (margins, chances) in outcomes.items()
+        ]
+        gains = {c.move: paired(c.worths, candidates[0].worths) for c in candidates}
+        chosen = max(alive, key=lambda move: gains[move][0] - effort.evidence * gains[move][1])
+        return sorted(candidates, key=lambda c: (c.move != chosen, -gains[c.move][0]))
