@@ -103,7 +103,7 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
     sub.add_argument("--games", type=Path, metavar="DIR", help="where games are saved (default: your data folder)")
     sub.add_argument("--no-browser", action="store_true", help="only print the address")
 
-    sub = command("coach:grade", "give a blackjack strategy its exact value, regret and costliest cells", json=True)
+    sub = command("grade:grade", "give a blackjack strategy its exact value, regret and costliest cells", json=True)
     sub.add_argument("chart", type=Path, metavar="CHART", help="a chart or Q-table: CSV, TSV or xlsx")
     sub.add_argument("--decks", type=_decks, default=1, metavar="N", help="1 to 8, or infinite (default: 1)")
     sub.add_argument("--dealer-stands", type=int, default=17, metavar="N", help="default: 17")

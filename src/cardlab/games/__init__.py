@@ -5,8 +5,9 @@ from importlib.metadata import entry_points
 
 from cardlab.errors import CardlabError, shown, suggest
 from cardlab.games.base import NO_OPTION, Encoding, Game, state_dtype
+from cardlab.games.streams import integers
 
-__all__ = ["NO_OPTION", "Encoding", "Game", "find", "register", "state_dtype"]
+__all__ = ["NO_OPTION", "Encoding", "Game", "find", "integers", "register", "state_dtype"]
 
 _BUILT_IN = {
     "blackjack": "cardlab.games.blackjack:Blackjack",

@@ -6,7 +6,7 @@ import numpy as np
 
 from cardlab.games.base import States, state_dtype
 from cardlab.games.blackjack import views
-from cardlab.games.blackjack.hands import BUST, EMPTY, NEXT, TEN
+from cardlab.games.blackjack.hands import BUST, EMPTY, KINDS, NEXT, TEN
 from cardlab.games.blackjack.rules import ENDING, HIT, Rules
 from cardlab.games.streams import bits
 from cardlab.jit import inline, kernel
@@ -32,6 +32,11 @@ class Model(NamedTuple):
 def model(rules: Rules) -> Model:
     copies, depletes = (4, 0) if rules.decks == "infinite" else (4 * rules.decks, 1)
     return Model(copies, depletes, rules.dealer_draws(), rules.payoffs(), views.view(rules.state).rows)
+
+
+def dealt_cards(dealt: int) -> list[int]:
+    """The cards that a position's last field counts."""
+    return [card for card in range(KINDS) for _ in range(dealt >> 6 * card & 63)]
 
 
 @inline

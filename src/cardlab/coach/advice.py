@@ -1,0 +1,72 @@
+"""Ranking the moves of a position, and telling a mistake from noise."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from cardlab.agents.base import Agent
+from cardlab.agents.search import Candidate, Effort, Search, paired
+from cardlab.games.base import Game, States
+from cardlab.games.blackjack import Blackjack
+from cardlab.games.blackjack.rules import HIT, STAY
+from cardlab.games.blackjack.solver import solve
+
+# A coach weighs moves that a player would not bother with.
+_EFFORT = Effort(least_prior=0.0)
+_CLEAR = 2.5  # standard errors; above 2, since the best of several estimates looks better than it is
+_NOTICEABLE = 1.5  # points; a sampled gap below this may be the network's own error
+
+
+def judge(agent: Agent) -> Search:
+    """The search that a coach uses, over any Lost Cities agent."""
+    return Search(agent.policy, agent.seed, _EFFORT) if isinstance(agent, Search) else Search(agent, effort=_EFFORT)
+
+
+def rank(search: Search, game: Game, state: States, include: Sequence[int] = ()) -> list[dict[str, Any]]:
+    """The search's choice first. `margin` is this round's, and `win_chance` the whole game's."""
+    candidates = search.analyse(game, state, include)
+    return [_describe(game, candidate, candidates[0]) for candidate in candidates]
+
+
+def _describe(game: Game, candidate: Candidate, best: Candidate) -> dict[str, Any]:
+    gap, error = paired(best.worths, candidate.worths)
+    exact = not (best.margin_error or candidate.margin_error)
+    clear = gap > (0 if exact else max(_CLEAR * error, _NOTICEABLE))
+    margin_loss, margin_loss_error = paired(best.margins, candidate.margins)
+    chance_loss, chance_loss_error = paired(best.chances, candidate.chances)
+    # Moves that were dropped early saw fewer deals. Taking each from the best one, on shared deals, keeps them comparable.
+    margin, chance = best.margin - margin_loss, min(1.0, max(0.0, best.chance - chance_loss))
+    return {
+        "move": game.write_move(candidate.move),
+        "verdict": "best" if candidate is best else "worse" if clear else "close",
+        "value": margin,
+        "margin": margin,
+        "margin_error": candidate.margin_error,
+        "win_chance": chance,
+        "win_chance_error": candidate.chance_error,
+        "margin_loss": margin_loss,
+        "margin_loss_error": margin_loss_error,
+        "win_chance_loss": chance_loss,
+        "win_chance_loss_error": chance_loss_error,
+        "prior": candidate.prior,
+        "deals": candidate.deals,
+    }
+
+
+def exact_moves(game: Blackjack, state: States) -> list[dict[str, Any]]:
+    """Stay and hit with their exact values, the better one first. Hitting assumes perfect play afterwards."""
+    solution, at = solve(game.rules), (state["hand"][0], state["dealer"][0])
+    moves = [
+        {"move": game.write_move(m), "value": float(v[at])} for m, v in ((STAY, solution.stay), (HIT, solution.hit))
+    ]
+    return sorted(moves, key=lambda move: -move["value"])
+
+
+def advise(agent: Agent, game: Game, state: States) -> dict[str, Any]:
+    agent.check(game)
+    if isinstance(game, Blackjack):
+        move = agent.choose(game, state, np.zeros(1, np.uint64))[0]
+        return {"move": game.write_move(move), "moves": exact_moves(game, state)}
+    moves = rank(judge(agent), game, state)
+    return {"move": moves[0]["move"], "moves": moves}

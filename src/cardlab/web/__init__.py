@@ -1,0 +1,1 @@
+"""The browser table: a FastAPI app, and plain JavaScript modules in static/."""
