@@ -1,11 +1,11 @@
 name: ppo
 steps: 30_000_000  # the budget, in turns; rounded up to whole iterations of envs × rollout
 
-width: 64
+width: 48
 layers: 2
 
 envs: 512  # games played at once
-rollout: 64  # turns of each game between updates
+rollout: 32  # turns of each game between updates
 minibatch: 2048
 epochs: 1
 shards: 2  # the games are split into this many parts, one thread's work each; raise it with envs and minibatch on more cores
@@ -13,7 +13,7 @@ cuda_scale: 4  # on CUDA, envs and minibatch are this many times larger
 
 optimizer: adam  # adam or muon
 precision: float32  # or bfloat16, which is faster on processors that have it and much slower on the others
-learning_rate: 0.004  # falls linearly to 0
+learning_rate: 0.005  # falls linearly to 0
 max_grad_norm: 1.0
 clip: 0.2
 gamma: 1.0

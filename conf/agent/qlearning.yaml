@@ -1,7 +1,7 @@
 name: qlearning
 games: 400_000_000  # the budget, in hands
 alpha: null  # a constant step size; null: one that falls with the cell's visits
-alpha_power: 0.9  # the falling step is visits^-power for hit, and 1/visits for stay
+alpha_decay: 0.5  # the falling step is 1 / (1 + decay × visits) for hit, and the plain mean for stay
 beta: null  # epsilon starts at 1 and is multiplied by beta after each game; null: so that it ends at epsilon_end
 epsilon_end: 0.1
 gamma: 1.0

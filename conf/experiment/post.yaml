@@ -12,5 +12,6 @@ agent:
   width: 256
   layers: 2
   epochs: 1
+  rollout: 64
   learning_rate: 0.001
   entropy: 0.05

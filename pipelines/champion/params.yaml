@@ -19,6 +19,7 @@ margin:
     forecast_weight: 0.25
     shards: 4
     envs: 1024
+    rollout: 64
     minibatch: 4096
     mix: [{suits: 5}, {suits: 6}]
 
@@ -42,5 +43,6 @@ match:
     forecast_weight: 0.25
     shards: 8
     envs: 2048
+    rollout: 64
     minibatch: 8192
     mix: [{suits: 5}, {suits: 6}, {suits: 5, rounds: 3}, {suits: 6, rounds: 3}]

@@ -10,17 +10,17 @@ from cardlab.settings import bounded
 @dataclass(frozen=True)
 class PPOConfig:
     steps: int = bounded(30_000_000, ge=1, le=10**13)
-    width: int = bounded(64, ge=1, le=2048)
+    width: int = bounded(48, ge=1, le=2048)
     layers: int = bounded(2, ge=1, le=16)
     envs: int = bounded(512, ge=1, le=2**16)
-    rollout: int = bounded(64, ge=4, le=4096)
+    rollout: int = bounded(32, ge=4, le=4096)
     minibatch: int = bounded(2048, ge=2, le=2**22)
     epochs: int = bounded(1, ge=1, le=100)
     shards: int = bounded(2, ge=1, le=256)
     cuda_scale: int = bounded(4, ge=1, le=256)
     optimizer: Literal["adam", "muon"] = "adam"
     precision: Literal["float32", "bfloat16"] = "float32"
-    learning_rate: float = bounded(4e-3, gt=0, lt=1e38)
+    learning_rate: float = bounded(5e-3, gt=0, lt=1e38)
     gamma: float = bounded(1.0, ge=0, le=1)
     gae_lambda: float = bounded(0.9, ge=0, le=1)
     clip: float = bounded(0.2, gt=0, le=10)
@@ -51,7 +51,7 @@ class PPOConfig:
 class QLearningConfig:
     games: int = bounded(400_000_000, ge=1, le=10**13)
     alpha: float | None = bounded(None, gt=0, le=1)
-    alpha_power: float = bounded(0.9, gt=0, le=1)
+    alpha_decay: float = bounded(0.5, gt=0, le=1)
     beta: float | None = bounded(None, gt=0, le=1)
     epsilon_end: float = bounded(0.1, gt=0, le=1)
     gamma: float = bounded(1.0, ge=0, le=1)

@@ -76,7 +76,7 @@ class PPO:
 
     def advance(self) -> dict[str, float]:
         """One iteration. Returns its diagnostics."""
-        batches, rows, figures = zip(*self._each(self._collect, self.shards), strict=True)
+        batches, rows, figures = zip(*self._each(self.collect, self.shards), strict=True)
         metrics = self.update(batches, rows)
         for name in dict.fromkeys(name for shard in figures for name in shard):
             metrics[name] = float(np.mean([shard[name] for shard in figures if name in shard]))
@@ -84,7 +84,7 @@ class PPO:
         self.progress += self._turns_per_iteration
         return metrics
 
-    def _collect(self, shard: Shard) -> tuple[Batch, np.ndarray, dict[str, float]]:
+    def collect(self, shard: Shard) -> tuple[Batch, np.ndarray, dict[str, float]]:
         with self._precision():
             shard.play(self.network)
         return shard.batch(self.reward, self.config)

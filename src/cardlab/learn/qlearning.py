@@ -13,10 +13,9 @@ from cardlab.games.streams import Purpose, spawn, uniform
 from cardlab.jit import inline, kernel
 from cardlab.learn.config import QLearningConfig
 
-VALUE, VISITS, STEP_SIZE = 0, 1, 2  # a cell's fields, side by side in memory
+VALUE, STEP_SIZE = 0, 1  # a cell's fields, side by side in memory
 _PIECES = 200  # training reports this many times, or more often if a piece would be longer than:
 _MAX_PIECE = 5_000_000
-_REFRESH = 64  # visits between recomputing a falling step size: a power costs as much as half a game
 
 
 @inline
@@ -36,8 +35,7 @@ def _training_loop(begin: Callable[..., Any], advance: Callable[..., Any], actio
         epsilon: float,
         beta: float,
         gamma: float,
-        alpha: float,
-        powers: np.ndarray,
+        decays: np.ndarray,
     ) -> tuple[float, float]:
         deals, dice, winnings = streams[0], streams[1], 0.0
         for _ in range(games):
@@ -57,10 +55,8 @@ def _training_loop(begin: Callable[..., Any], advance: Callable[..., Any], actio
                     for other in range(1, actions):
                         next_value = max(next_value, table[row, other, VALUE])
 
-                cell[VISITS] += 1
-                if cell[VISITS] < _REFRESH**2 or int(cell[VISITS]) % _REFRESH == 0:
-                    cell[STEP_SIZE] = alpha or cell[VISITS] ** -powers[action]
                 cell[VALUE] = updated(cell[VALUE], cell[STEP_SIZE], reward, gamma, next_value)
+                cell[STEP_SIZE] /= 1 + decays[action] * cell[STEP_SIZE]  # 1 / (1 + decay × visits), without a counter
                 winnings += reward
             epsilon = epsilon * beta if epsilon > 1e-300 else 0.0  # Subnormal floats are very slow.
         streams[0], streams[1] = deals, dice
@@ -74,21 +70,22 @@ class QLearning:
 
     def __init__(self, game: Game, config: QLearningConfig, seed: int = 0) -> None:
         self.game, self.config, self._tabular = game, config, game.tabular()
-        self.table = np.zeros((self._tabular.rows, self._tabular.actions, 3))
+        self.table = np.zeros((self._tabular.rows, self._tabular.actions, 2))
+        self.table[..., STEP_SIZE] = config.alpha or 1.0
         self.streams = np.concatenate([spawn(seed, Purpose.TRAINING, 1), spawn(seed, Purpose.EXPLORATION, 1)])
         self.epsilon = 1.0
         self.progress, self.budget = 0, config.games
         self._beta = config.beta or config.epsilon_end ** (1 / config.games)
         # An action that ends the game has a fixed target, and 1/visits averages it. The others chase
         # values that are still moving, so they forget their early targets a little faster.
-        self._powers = np.where(self._tabular.final, 1.0, config.alpha_power)
+        self._decays = np.where(self._tabular.final, 1.0, config.alpha_decay) * (config.alpha is None)
 
     def advance(self) -> dict[str, float]:
         """Play the next piece of the budget."""
         tabular, config = self._tabular, self.config
         games = min(math.ceil(self.budget / _PIECES), _MAX_PIECE, self.budget - self.progress)
         play = _training_loop(tabular.begin, tabular.advance, tabular.actions)
-        settings = self._beta, float(config.gamma), float(config.alpha or 0), self._powers
+        settings = self._beta, float(config.gamma), self._decays
         self.epsilon, winnings = play(tabular.model, self.table, self.streams, games, self.epsilon, *settings)
         self.progress += games
         return {"epsilon": self.epsilon, "winnings": winnings / games}

@@ -10,7 +10,7 @@ from cardlab.games.blackjack.rules import HIT, STAY
 BY_TOTAL = -1  # a pair's cell that leaves the choice to the row of its total
 HARD, SOFT, PAIRS = "hard", "soft", "pairs"
 
-_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
+_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _CARD = r"(10|[2-9atjqk])"
 _PLAIN = {"h": HIT, "hit": HIT, "draw": HIT, "twist": HIT} | dict.fromkeys(("s", "st", "stay", "stand", "stick"), STAY)
 _CASINO = {

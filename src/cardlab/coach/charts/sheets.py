@@ -102,7 +102,7 @@ def _grid(rows: Any) -> Grid:
 
 def _text(value: Any) -> str:
     if isinstance(value, datetime.date):  # A spreadsheet took a range such as 5-8 for a date.
-        return f"{value.day}-{'jan feb mar apr may jun jul aug sep oct nov dec'.split()[value.month - 1]}"
+        return f"{value.day}-{['jan', 'feb', 'mar', 'apr', 'may', 'jun', 'jul', 'aug', 'sep', 'oct', 'nov', 'dec'][value.month - 1]}"
     return "" if value is None else re.sub(r"""^="(.*)"$|^'(.*?)'?$""", r"\1\2", tidy(str(value)))
 
 

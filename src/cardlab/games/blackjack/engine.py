@@ -6,9 +6,9 @@ import numpy as np
 
 from cardlab.games.base import States, state_dtype
 from cardlab.games.blackjack import views
-from cardlab.games.blackjack.hands import BUST, EMPTY, KINDS, NEXT, TEN
+from cardlab.games.blackjack.hands import BUST, EMPTY, KINDS, NEXT, PER_DECK
 from cardlab.games.blackjack.rules import ENDING, HIT, Rules
-from cardlab.games.streams import bits
+from cardlab.games.streams import below
 from cardlab.jit import inline, kernel
 
 STATE = state_dtype(1, ("dealt", np.int64), ("hand", np.int16), ("dealer", np.int8), ("dealer_hand", np.int16))
@@ -22,7 +22,7 @@ _OVER = -1
 class Model(NamedTuple):
     """The rules, in the form that compiled code reads."""
 
-    copies: int  # of each rank in the shoe
+    shoe: np.ndarray  # every card, as its kind + 16 × which copy of that kind it is
     depletes: int  # 1, or 0 for an infinite shoe
     dealer_draws: np.ndarray
     payoffs: np.ndarray
@@ -30,8 +30,9 @@ class Model(NamedTuple):
 
 
 def model(rules: Rules) -> Model:
-    copies, depletes = (4, 0) if rules.decks == "infinite" else (4 * rules.decks, 1)
-    return Model(copies, depletes, rules.dealer_draws(), rules.payoffs(), views.view(rules.state).rows)
+    decks, depletes = (1, 0) if rules.decks == "infinite" else (rules.decks, 1)
+    shoe = np.array([card + 16 * copy for card in range(KINDS) for copy in range(decks * PER_DECK[card])], np.int16)
+    return Model(shoe, depletes, rules.dealer_draws(), rules.payoffs(), views.view(rules.state).rows)
 
 
 def dealt_cards(dealt: int) -> list[int]:
@@ -43,17 +44,20 @@ def dealt_cards(dealt: int) -> list[int]:
 def _draw(model: Model, stream: np.uint64, dealt: int) -> tuple[np.uint64, int, int]:
     """Pick any card of the full shoe, until it is one that has not been dealt. That saves shuffling."""
     while True:
-        stream, random = bits(stream)
-        rank = np.int64((random >> np.uint64(32)) * np.uint64(13) >> np.uint64(32))
-        copy = np.int64((random & np.uint64(0xFFFFFFFF)) * np.uint64(model.copies) >> np.uint64(32))
-        card = min(int(rank), TEN)
-        if (rank - card) * model.copies + copy >= dealt >> 6 * card & 63:
+        stream, index = below(stream, len(model.shoe))
+        card, copy = model.shoe[np.uint64(index)] & 15, model.shoe[np.uint64(index)] >> 4
+        if copy >= dealt >> 6 * card & 63:  # The dealt copies of a card count as its first ones.
             return stream, dealt + (model.depletes << 6 * card), card
 
 
 @inline
 def _add(hand: int, card: int) -> int:
     return int(np.int64(NEXT[np.uint64(hand), np.uint64(card)]))  # Unsigned indices skip the test for negatives.
+
+
+@inline
+def _row(model: Model, hand: int, dealer: int) -> int:
+    return int(np.int64(model.rows[np.uint64(hand), np.uint64(dealer)]))
 
 
 @inline
@@ -64,7 +68,7 @@ def begin(model: Model, stream: np.uint64) -> tuple[np.uint64, Position, int]:
     stream, dealt, dealer = _draw(model, stream, dealt)
     stream, dealt, hole = _draw(model, stream, dealt)
     hand = _add(_add(EMPTY, first), second)
-    return stream, (hand, dealer, _add(_add(EMPTY, dealer), hole), dealt), model.rows[hand, dealer]
+    return stream, (hand, dealer, _add(_add(EMPTY, dealer), hole), dealt), _row(model, hand, dealer)
 
 
 @inline
@@ -76,7 +80,7 @@ def advance(model: Model, stream: np.uint64, position: Position, action: int) ->
         hand = _add(hand, card)
         if hand == BUST:
             return stream, (hand, dealer, dealer_hand, dealt), _OVER, -1.0
-        return stream, (hand, dealer, dealer_hand, dealt), model.rows[hand, dealer], 0.0
+        return stream, (hand, dealer, dealer_hand, dealt), _row(model, hand, dealer), 0.0
     while model.dealer_draws[dealer_hand]:
         stream, dealt, card = _draw(model, stream, dealt)
         dealer_hand = _add(dealer_hand, card)

@@ -32,7 +32,7 @@ def view(state: str) -> View:
     hand, dealer = np.meshgrid(np.flatnonzero(deciding), np.arange(hands.KINDS), indexing="ij")
     seen = np.stack([dealer if part == "dealer" else _PER_HAND[part][hand] for part in PARTS[state]], axis=-1)
     keys, inverse = np.unique(seen.reshape(hand.size, -1).astype(int), axis=0, return_inverse=True)
-    rows = np.zeros((len(deciding), hands.KINDS), np.int32)
+    rows = np.zeros((len(deciding), hands.KINDS), np.int16)
     rows[deciding] = inverse.reshape(hand.shape)
     return View(PARTS[state], keys, rows)
 

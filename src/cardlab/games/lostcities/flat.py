@@ -3,7 +3,7 @@
 A card's index is 12 * colour + slot; slots 0 to 2 are the wagers, and 3 to 11 the numbers. The
 inputs are the deck's size, the piles (colour, depth from the top, card), the hand, and both
 sides' expeditions. An action is (card * 2 + place) * 6 + source. With six colours the same
-layout is 1,081 inputs and 1,008 actions, which only the environments offer.
+layout has 1,008 actions, which only the environments offer.
 """
 
 import numpy as np

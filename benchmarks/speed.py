@@ -1,0 +1,134 @@
+"""cardlab beside its peers, in one run: work per CPU second, on one thread. Run it on an idle machine.
+
+python -m benchmarks.speed [--coolrl CHECKOUT] [--rounds 5]
+"""
+
+import argparse
+import statistics
+import time
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import torch
+from threadpoolctl import threadpool_limits
+from torch.utils.flop_counter import FlopCounterMode
+
+from benchmarks import peers
+from benchmarks.peers import Work
+from cardlab.games.lostcities import LostCities, baselines
+from cardlab.games.streams import Purpose, spawn
+from cardlab.workflow import compose, learners
+
+
+def learner(*overrides: str) -> Any:
+    config = compose.compose(["threads=1", "device=cpu", *overrides] if "device=cuda" not in overrides else overrides)
+    return learners.build(config, learners.check(config))
+
+
+def training(*overrides: str) -> Work:
+    trainee = learner(*overrides)
+
+    def work() -> int:
+        before = trainee.progress
+        trainee.advance()
+        return trainee.progress - before
+
+    return work
+
+
+def q_learning() -> Work:
+    """A whole training run, from an empty table, at a twentieth of the default budget."""
+
+    def work() -> int:
+        trainee = learners.build(config, learners.Company())
+        while trainee.progress < trainee.budget:
+            trainee.advance()
+        return trainee.budget
+
+    config = compose.compose(["game=blackjack", "agent.games=20_000_000"])
+    return work
+
+
+def random_play() -> Work:
+    """Each turn counts the legal moves, draws one, has the engine check it, and makes it. Deals are included."""
+    game, games, turns = LostCities(), 512, 5000
+    states, dice = game.new(spawn(0, Purpose.TRAINING, games)), spawn(0, Purpose.EXPLORATION, games)
+
+    def work() -> int:
+        for _ in range(turns):
+            game.step(states, baselines.random(states, dice))
+            game.restart(states)
+        return games * turns
+
+    return work
+
+
+def rates(works: Mapping[str, Work], rounds: int, clock: Callable[[], float] = time.process_time) -> dict[str, float]:
+    """Median rates. The contestants take turns, so a change in the machine's speed hits them all."""
+    seen: dict[str, list[float]] = {name: [] for name in works}
+    for _ in range(1 + rounds):
+        for name, work in works.items():
+            start = clock()
+            seen[name].append(work() / (clock() - start))
+    return {name: statistics.median(values[1:]) for name, values in seen.items()}  # The first round warms up.
+
+
+def compare(unit: str, ours: Mapping[str, Work], theirs: Mapping[str, Work], rounds: int) -> None:
+    measured = rates({**ours, **theirs}, rounds)
+    for name, rate in measured.items():
+        ratios = "; ".join(f"{rate / measured[peer]:,.1f}× {peer}" for peer in theirs) if name in ours else ""
+        print(f"{name:<32}{rate:>14,.0f} {unit}/s  {ratios}", flush=True)
+
+
+def update_efficiency(rounds: int) -> None:
+    """The whole update's matrix-multiply work per second, against one large float32 product."""
+    ppo, matrix = learner("game=lostcities"), torch.randn(1024, 1024)
+    batches, rows, _ = zip(*map(ppo.collect, ppo.shards), strict=True)
+    with FlopCounterMode(display=False) as counter:
+        ppo.update(batches, rows)
+
+    def update() -> int:
+        ppo.update(batches, rows)
+        return counter.get_total_flops()
+
+    measured = rates({"update": update, "peak": lambda: sum(2 * len(matrix @ matrix) ** 3 for _ in range(10))}, rounds)
+    update_rate, peak = measured["update"] / 1e9, measured["peak"] / 1e9
+    print(f"PPO update: {update_rate:.0f} of {peak:.0f} GFLOP/s, or {update_rate / peak:.0%}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--coolrl", type=Path, help="a built checkout of sebastianrcnt/coolrl-lost-cities")
+    parser.add_argument("--rounds", type=int, default=5)
+    arguments = parser.parse_args()
+    rounds = arguments.rounds
+    torch.set_num_threads(1)
+    threadpool_limits(1)
+
+    blackjack = {
+        "Gymnasium Q-learning": peers.gymnasium_q_learning(),
+        "OpenSpiel random": peers.openspiel_random(),
+        "RLCard random": peers.rlcard_random(),
+    }
+    compare("hands", {"cardlab Q-learning": q_learning()}, blackjack, rounds)
+    if not arguments.coolrl:
+        print("No peer for random play: give --coolrl CHECKOUT.")
+    engines = {"coolrl random play": peers.coolrl_random(arguments.coolrl)} if arguments.coolrl else {}
+    compare("turns", {"cardlab random play": random_play()}, engines, rounds)
+    ppo = {"cardlab default PPO": training("game=lostcities"), "cardlab experiment=post": training("experiment=post")}
+    compare("turns", ppo, {"SB3 MaskablePPO": peers.maskable_ppo()}, rounds)
+    update_efficiency(rounds)
+
+    setups = {"one thread": "threads=1", "two threads": "threads=2"} | (
+        {"CUDA": "device=cuda"} if torch.cuda.is_available() else {}
+    )
+    wall = rates(
+        {name: training("game=lostcities", setup) for name, setup in setups.items()}, 2 * rounds, time.perf_counter
+    )
+    for name, rate in wall.items():
+        print(f"default PPO, {name:<19}{rate:>14,.0f} turns per wall second  {rate / wall['one thread']:.2f}×")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,80 @@
+import numpy as np
+import pytest
+
+import cardlab
+from cardlab.agents.base import read_position
+from cardlab.agents.search import Effort, Search
+from cardlab.arena.duel import Duel
+from cardlab.games.lostcities import LostCities, Rules, engine
+from tests.helpers import POSITION, last_card, midgame, streams
+
+LIGHT = Effort(turns=3000, least_prior=0.0)
+
+
+def figures(search, game, state):
+    return [candidate[:7] for candidate in search.analyse(game, state)]
+
+
+@pytest.mark.parametrize("name", ["champion", "heuristic"])
+def test_search_is_seeded_and_blind_to_hidden_cards(name):
+    game, policy = LostCities(), cardlab.load(name)
+    state = midgame(game, 1, 20, "heuristic")
+    other = state.copy()
+    other["stream"] = 7
+    engine.redeal_unseen(other)
+    assert (other["deck"] != state["deck"]).any()
+    seen = figures(Search(policy, 0, LIGHT), game, state)
+    assert seen == figures(Search(policy, 0, LIGHT), game, other) != figures(Search(policy, 1, LIGHT), game, state)
+    assert all(error > 0 and 0 <= chance <= 1 for _, _, _, error, chance, _, _ in seen)
+
+
+def test_sampled_deals_keep_what_the_mover_knows():
+    _, state = read_position(POSITION)
+    worlds = np.repeat(state, 300)
+    worlds["stream"] = streams(300)
+    engine.redeal_unseen(worlds)
+    assert (worlds["hand"][:, 1] & state["known"][0, 1] == state["known"][0, 1]).all()
+    assert (worlds["hand"][:, 0] == state["hand"][0, 0]).all() and (worlds["deck_size"] == 39).all()
+    assert len(np.unique(worlds["hand"][:, 1], axis=0)) == 300
+
+
+@pytest.mark.parametrize("name", ["champion", "heuristic", "random"])
+def test_the_last_turn_is_exact(name):
+    game, state = read_position(last_card("G9 R10 W2 W3 W4 W5 W6 W7", "Gx Gx G8 R9", "B7 B8 B9"))
+    best = next(c for c in Search(cardlab.load(name), effort=LIGHT).analyse(game, state) if c.margin_error == 0)
+    assert game.write_move(best.move) == {"card": "G9", "to": "expedition", "draw": "deck"}
+    assert (best.margin, best.chance, best.chance_error) == (-9 - 11 - 4, 0, 0)
+
+
+@pytest.mark.parametrize("lead", [40, 0])
+def test_search_plays_for_the_match(lead):
+    """Ending now loses the round by 4. That wins from 40 ahead; from level, playing on is the only hope."""
+    position = last_card("R9 R10 W2 W3 W4 W5 W6 W7", "R5 R6", "G6 G9 G10", rounds=3, round=3, lead=lead)
+    game, state = read_position(position)
+    ranked = Search(cardlab.load("champion"), effort=LIGHT).analyse(game, state)
+    ending = next(c for c in ranked if game.write_move(c.move)["draw"] == "deck")
+    assert (ending.margin, ending.chance) == (-4, float(lead > 0))
+    assert ranked[0].chance == 1 if lead else ranked[0] is not ending
+
+
+def test_search_overrules_only_on_evidence():
+    game, policy = LostCities(), cardlab.load("heuristic")
+    states = midgame(game, 8, 30, "heuristic")
+    own = policy.choose(game, states, streams(8))
+    sceptic, believer = (Search(policy, effort=Effort(turns=1, evidence=evidence)) for evidence in (1e9, 0))
+    assert (sceptic.choose(game, states, streams(8)) == own).all()
+    assert (believer.choose(game, states, streams(8)) != own).any()
+
+
+@pytest.mark.parametrize("rules", [Rules(), Rules(suits=6, rounds=3)])
+def test_the_champion_beats_the_heuristic_and_does_not_stall(rules):
+    game, champion = LostCities(rules), cardlab.load("champion")
+    assert Duel(game, champion, cardlab.load("heuristic")).play(streams(200)).summary()["win_rate"]["low"] > 0.58
+    assert Duel(game, champion, champion).play(streams(100)).summary()["stalled_rounds"] == 0
+
+
+def test_a_network_that_loves_to_swap_still_ends_its_rounds():
+    agent = cardlab.load("champion")
+    agent.weights["policy.bias"][10:22] += 100  # always discard, always draw from a pile
+    summary = Duel(LostCities(Rules(turn_limit=5000)), agent, agent).play(streams(3)).summary()
+    assert summary["stalled_rounds"] == 0 and summary["round_length"] > 60

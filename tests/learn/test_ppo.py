@@ -1,0 +1,174 @@
+import numpy as np
+import pytest
+import torch
+
+from cardlab.agents import network
+from cardlab.agents.base import Baseline
+from cardlab.coach.strategy import policy_of
+from cardlab.errors import TrainingError
+from cardlab.games import rewards
+from cardlab.games.blackjack import Blackjack
+from cardlab.games.blackjack.solver import solve
+from cardlab.games.lostcities import LostCities, Rules
+from cardlab.learn import advantages, networks
+from cardlab.learn.config import PPOConfig
+from cardlab.learn.loss import Batch, log_policy, ppo_loss
+from cardlab.learn.optimizer import orthogonalise
+from cardlab.learn.ppo import PPO
+from cardlab.learn.rollout import sample
+from tests.helpers import midgame, streams
+
+SMALL = {"steps": 8192, "envs": 32, "rollout": 64, "minibatch": 512, "width": 16}
+
+
+def finish(learner):
+    while learner.progress < learner.budget:
+        metrics = learner.advance()
+    return metrics
+
+
+def estimate(reward, values, movers, over, gamma=1.0, lam=1.0):
+    """One game's column. Returns the critic's targets, and which are complete."""
+    reward, values = np.array(reward, np.float32), np.array(values, np.float32)
+    columns = np.array(movers, np.int8)[:, None], np.array(over, bool)[:, None]
+    gains, complete = advantages.estimate(reward[:, None, :, None], values[:, None, None], *columns, gamma, lam)
+    return (gains.ravel() + values).tolist(), complete.ravel().tolist()
+
+
+def test_a_rollouts_end_bootstraps_and_a_games_end_does_not():
+    assert estimate([[1], [0]], [2, 5], [0, 0], [0, 0], gamma=0.9) == ([5.5, 5], [True, False])
+    assert estimate([[1], [0]], [2, 5], [0, 0], [1, 0], gamma=0.9)[0][0] == 1
+
+
+def test_the_next_game_changes_no_earlier_advantage():
+    def targets(later):
+        return estimate(
+            [[0, 0], [3, -3], [later, 1], [2, later]], [1, 2, later, 4], [0, 1, 0, 1], [0, 1, 0, 1], 0.9, 0.8
+        )[0]
+
+    assert targets(0)[:2] == targets(50)[:2] and targets(0)[2:] != targets(50)[2:]
+
+
+def test_each_seat_collects_its_own_rewards_whoever_moves():
+    assert estimate([[5, 0], [0, 7], [20, -20]], [0, 0, 0], [0, 1, 0], [0, 0, 1])[0] == [25, -13, 20]
+    assert estimate([[5, 0], [0, 7], [20, -20]], [1, 2, 10], [0, 1, 0], [0, 0, 1], lam=0.5)[0] == [20, -13, 20]
+
+
+@pytest.mark.parametrize("scale", [1e-30, 1.0, 1e30])
+def test_extreme_logits_over_720_actions(scale):
+    logits = (torch.randn(8, 1, 720, generator=torch.Generator().manual_seed(0)) * scale).requires_grad_()
+    options = torch.where(torch.arange(720) < 5, torch.arange(720), -1).expand(8, 1, -1)
+    slots, log_chances = np.zeros(8, np.int64), np.zeros(8, np.float32)
+    sample(logits[:, 0].detach().numpy().copy(), options[:, 0].numpy().astype(np.int16), streams(8), slots, log_chances)
+    batch = Batch(
+        None, options, torch.tensor(slots)[:, None], torch.tensor(log_chances), torch.ones(8), torch.zeros(8, 3)
+    )
+    loss, diagnostics = ppo_loss(logits, torch.zeros(8, 3), batch, 0.2, 0.1, torch.ones(3))
+    loss.backward()
+    assert slots.max() < 5 and loss.isfinite() and logits.grad.isfinite().all() and abs(diagnostics[3]) < 1e-6
+    assert not log_policy(logits, options)[1][..., 5:].any() and not logits.grad[..., 5:].any()
+
+
+@pytest.mark.parametrize(
+    ("logit", "option", "message"), [(0, -1, "mask is empty"), (np.nan, 0, "NaN"), (np.inf, 0, "infinite")]
+)
+def test_sampling_names_what_is_wrong(logit, option, message):
+    with pytest.raises(TrainingError, match=message):
+        arrays = np.full((1, 2), logit, np.float32), np.full((1, 2), option, np.int16), streams(1)
+        sample(*arrays, np.zeros(1, np.int64), np.zeros(1, np.float32))
+
+
+def test_sampling_follows_the_probabilities():
+    logits = np.tile(np.log([0.2, 0.5, 0.3, 99], dtype=np.float32), (20_000, 1))
+    slots, options = np.zeros(20_000, np.int64), np.tile(np.array([7, 8, 9, -1], np.int16), (20_000, 1))
+    sample(logits, options, streams(20_000), slots, np.zeros(20_000, np.float32))
+    assert np.bincount(slots) / 20_000 == pytest.approx([0.2, 0.5, 0.3], abs=0.012)
+
+
+def inputs(game):
+    encoding, states = game.encoding(), midgame(game, 50, 15)
+    observations, options = np.empty((50, *encoding.shape), np.float32), np.empty((50, encoding.max_options), np.int16)
+    encoding.observe(states, observations)
+    encoding.options(states, np.zeros((50, 2), np.int16), 0, options)
+    return torch.from_numpy(observations), torch.from_numpy(options)
+
+
+@pytest.mark.parametrize("game", [LostCities(), LostCities(Rules(observation="flat901")), Blackjack()])
+def test_numpy_plays_the_network_that_torch_trains(game):
+    model = networks.build(game.encoding(), 24, 3, seed=0)
+    for parameter in model.parameters():
+        parameter.data += 0.05 * torch.randn(parameter.shape, generator=torch.Generator().manual_seed(1))
+    observations, options = inputs(game)
+    hidden, values = model(observations)
+    logits, plain_values = network.forward({k: v.numpy() for k, v in model.state_dict().items()}, observations.numpy())
+    legal = (options >= 0).numpy()
+    ours = np.take_along_axis(logits, options.numpy(), 1)[legal]
+    np.testing.assert_allclose(ours, model.logits(hidden, options).detach().numpy()[legal], atol=1e-4)
+    np.testing.assert_allclose(plain_values, values.detach(), atol=1e-4)
+
+
+def test_sparse_layers_give_the_dense_gradients():
+    game = LostCities(Rules(observation="flat901"))
+    model, (observations, options), gradients = networks.build(game.encoding(), 32, 2, seed=0), inputs(game), []
+    for model.sparse in (True, False):
+        hidden, values = model(observations)
+        loss = (model.logits(hidden, options).sin() * (options >= 0)).sum() + values.square().sum()
+        gradients.append(torch.autograd.grad(loss, list(model.parameters())))
+    torch.testing.assert_close(*gradients, atol=1e-4, rtol=1e-4)
+
+
+def test_muon_evens_out_singular_values():
+    matrix = torch.randn(1, 40, 20, generator=torch.Generator().manual_seed(0)) * torch.linspace(0.1, 5, 20)
+    singular = torch.linalg.svdvals(orthogonalise(matrix))
+    assert singular.min() > 0.6 and singular.max() < 1.25
+
+
+@pytest.mark.parametrize("extra", [{}, {"optimizer": "muon", "mix": ({"suits": 5}, {"suits": 6, "rounds": 3})}])
+def test_only_the_seed_decides_the_weights(extra):
+    def weights(seed, threads):
+        torch.rand(threads)
+        learner = PPO(LostCities(), rewards.win, PPOConfig(**SMALL | extra), seed, threads)
+        finish(learner)
+        return learner.snapshot()["weights"].tobytes()
+
+    assert weights(0, 1) == weights(0, 2) != weights(1, 1)
+
+
+def test_against_an_opponent_only_the_learners_turns_are_learned_from():
+    learner = PPO(LostCities(), rewards.win, PPOConfig(**SMALL), opponent=Baseline("heuristic"))
+    finish(learner)
+    shard = learner.shards[0]
+    assert (shard.before["mover"] == shard.seats).all() and shard.after["done"].any()
+
+
+def test_ppo_learns_blackjack():
+    game = Blackjack()
+    config = PPOConfig(steps=1_500_000, envs=2048, rollout=16, minibatch=4096, entropy=0.02, entropy_end=0)
+    learner, solution = PPO(game, rewards.win, config), solve(game.rules)
+    finish(learner)
+    assert solution.optimal_value - solution.value(policy_of(learner.agent(), game)) < 0.005
+
+
+@pytest.mark.gpu
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
+@pytest.mark.parametrize("observation", ["symmetric", "flat901"])
+@pytest.mark.parametrize("optimizer", ["adam", "muon"])
+def test_cuda_makes_the_update_that_the_cpu_makes(observation, optimizer):
+    game, config = LostCities(Rules(observation=observation)), PPOConfig(**SMALL, cuda_scale=1, optimizer=optimizer)
+    cpu, cuda = (PPO(game, rewards.win, config, device=device) for device in ("cpu", "cuda"))
+    batches, rows, _ = zip(*map(cpu.collect, cpu.shards), strict=True)
+    start = cpu.snapshot()["weights"]
+    expected = cpu.update(batches, rows)
+    assert cuda.update([Batch(*(field.cuda() for field in batch)) for batch in batches], rows) == pytest.approx(
+        expected, abs=1e-3
+    )
+    steps = [learner.snapshot()["weights"] - start for learner in (cpu, cuda)]
+    assert np.linalg.norm(steps[0] - steps[1]) < 0.05 * np.linalg.norm(steps[0])
+
+
+@pytest.mark.gpu
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
+def test_cuda_trains_on_the_device_from_pinned_buffers():
+    learner = PPO(LostCities(), rewards.win, PPOConfig(**SMALL), threads=2, device="cuda")
+    assert np.isfinite(finish(learner)["value_loss"])
+    assert learner.optimizer.weights.is_cuda and torch.from_numpy(learner.shards[0].observations).is_pinned()

@@ -1,0 +1,90 @@
+import shlex
+import subprocess
+import sys
+
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env
+from pettingzoo.test import api_test, seed_test
+
+import cardlab
+from cardlab.games.blackjack import views
+from tests.helpers import POSITION, ROOT
+
+envs = cardlab.envs
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")  # PettingZoo warns of every dictionary observation but its own.
+@pytest.mark.parametrize("rules", [{}, {"observation": "flat901", "reward": "score"}, {"suits": 6, "rounds": 3}])
+def test_pettingzoo_checks(rules):
+    api_test(envs.lostcities(**rules), num_cycles=400)
+    seed_test(lambda: envs.lostcities(**rules), num_cycles=50)
+
+
+@pytest.mark.parametrize("state", views.PARTS)
+def test_gymnasium_checks_of_blackjack(state):
+    check_env(envs.blackjack(state=state))
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"opponent": "champion", "suits": 6}, {"opponent": "random", "observation": "flat901"}]
+)
+def test_gymnasium_checks_of_lost_cities(options):
+    check_env(envs.lostcities_gym(**options))
+
+
+@pytest.mark.parametrize("reward", ["end_diff", "diff"])
+def test_both_seats_are_paid_the_margin(reward):
+    env, dice, totals, scores = envs.lostcities(reward), np.random.default_rng(0), {"player_0": 0, "player_1": 0}, {}
+    env.reset(seed=3)
+    with pytest.raises(cardlab.CardlabError, match="illegal"):
+        env.step(int(np.flatnonzero(env.last()[0]["action_mask"] == 0)[0]))
+    for agent in env.agent_iter():
+        observation, gain, terminated, truncated, info = env.last()
+        totals[agent], scores[agent] = totals[agent] + gain, info.get("score")
+        env.step(
+            None if terminated or truncated else np.flatnonzero(observation["action_mask"][::6])[dice.integers(8)] * 6
+        )
+    assert totals["player_0"] == -totals["player_1"] == scores["player_0"] - scores["player_1"] != 0
+
+
+def test_gymnasium_rewards_agree_and_an_illegal_action_forfeits():
+    def total(reward, seed):
+        env, gained, done = gymnasium.make("cardlab/LostCities-v0", reward=reward), 0, False
+        info = env.reset(seed=seed)[1]
+        while not done:
+            _, gain, done, _, info = env.step(np.flatnonzero(info["action_mask"])[0])
+            gained += gain
+        return gained
+
+    assert all(total("diff", seed) == total("end_diff", seed) < 0 for seed in range(4))
+    env = envs.lostcities_gym(reward="win")
+    env.reset(seed=0)
+    _, reward, terminated, _, info = env.step(np.flatnonzero(~env.action_masks())[0])
+    assert (reward, terminated) == (-1, True) and "illegal" in info["illegal_move"]
+
+
+def test_blackjack_observations_are_the_states_parts():
+    env = envs.blackjack(state="total_soft_dealer")
+    for seed in range(50):
+        (total, soft, dealer), info = env.reset(seed=seed)
+        points = [1 if card == "A" else int(card) for card in [*info["position"]["hand"], info["position"]["dealer"]]]
+        assert (total - 10 * soft, dealer) == (points[0] + points[1], points[2])
+
+
+def test_positions_translate_to_and_from_actions():
+    observation, mask = envs.encode_position(POSITION)
+    moves = [envs.decode_action(POSITION, action) for action in np.flatnonzero(mask)]
+    assert observation.shape == (5, 96) and len(moves) == 31 and cardlab.load("champion").act(POSITION)["move"] in moves
+
+
+@pytest.mark.slow
+def test_the_sb3_example_enters_the_arena(cli):
+    pytest.importorskip("sb3_contrib")
+    example = [sys.executable, str(ROOT / "examples" / "sb3_maskable_ppo.py")]
+    subprocess.run([*example, "train", "sb3.zip", "--steps", "1024"], check=True)
+    status, out, _ = cli(
+        "arena", "cmd:" + shlex.join([*example, "bot", "sb3.zip"]), "heuristic", "--deals", 2, "--timeout", 200
+    )
+    assert status == 0 and "4 games" in out

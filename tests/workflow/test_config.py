@@ -1,0 +1,105 @@
+import dataclasses
+from pathlib import Path
+
+import pytest
+import yaml
+
+from cardlab import CardlabError
+from cardlab.learn.config import PPOConfig, QLearningConfig
+from cardlab.workflow import learners, stages
+from cardlab.workflow.compose import compose
+from tests.helpers import ROOT
+
+
+def choices(group):
+    return sorted(path.stem for path in (ROOT / "conf" / group).glob("*.yaml"))
+
+
+@pytest.mark.parametrize(
+    "overrides",
+    [
+        *(f"game=lostcities reward={name}" for name in choices("reward")),
+        *(f"experiment={name}" for name in choices("experiment")),
+        "game=blackjack agent=ppo experiment=smoke",
+        "game=lostcities experiment=smoke",
+    ],
+)
+def test_every_configuration_builds_a_learner(overrides):
+    config = compose(overrides.split())
+    assert learners.build(config, learners.check(config)).budget > 0
+
+
+def test_each_game_picks_its_agent_and_reward_and_python_has_the_same_defaults():
+    assert (compose([]).agent, compose([]).reward) == (QLearningConfig(), "win")
+    config = compose(["game=lostcities"])
+    assert (dataclasses.asdict(config.agent), config.reward) == (dataclasses.asdict(PPOConfig()), "end_diff")
+
+
+def test_the_named_experiments_are_to_the_letter():
+    assignment, post = compose(["experiment=assignment"]), compose(["experiment=post"])
+    assert assignment.game.rules.state == "total" and assignment.agent.alpha
+    assert 0.99 < assignment.agent.beta < 1 and assignment.agent.gamma <= 0.99
+    assert (post.game.encoding().shape, post.game.encoding().outputs, post.reward) == ((901,), 720, "end_diff")
+    assert (post.agent.width, post.agent.layers, post.agent.epochs) == (256, 2, 1)
+
+
+@pytest.mark.parametrize(
+    ("overrides", "message"),
+    [
+        ("agent.gmaes=5", "did you mean agent.games"),
+        ("+agent.gmaes=5", "unknown key agent.gmaes"),
+        ("+sede=1", "did you mean seed"),
+        ("game=poker", "unknown game 'poker'"),
+        ("game=lostcities reward=enddiff", "did you mean end_diff"),
+        ("game=lostcities reward.bonus=5", "reward_options.bonus"),
+        ("game=lostcities +reward_options.bonsu=5", "bonsu"),
+        ("game=lostcities reward=diff_bonus reward_options.bonus=lots", "lots"),
+        ("game.decks=9", "game.decks must be"),
+        ("game.decks=true", "game.decks must be"),
+        ("agent.games=0", "agent.games must be greater than or equal to 1"),
+        ("agent.alpha=nan", "agent.alpha"),
+        ("seed=-1", "seed must"),
+        ("device=tpu", "device must"),
+        ("game=lostcities agent=qlearning", "cannot learn lostcities"),
+        ("game=blackjack reward=diff", "reward=diff"),
+        ("game=blackjack agent=ppo reward=diff", "needs two players"),
+        ("game=blackjack game.suits=6", "unknown key game.suits for game=blackjack"),
+        ("experiment=post game.suits=6", "has five colours"),
+        ("game=lostcities agent.envs=33", "multiple of agent.shards"),
+        ("game=lostcities agent.opponent=optimal", "does not play lostcities"),
+        ("seed=0,1", "add -m"),
+        ("lostcities", "key=value"),
+        ("-m seed=0,-1", "seed must"),
+    ],
+)
+def test_a_mistake_is_refused_before_any_work(cli, overrides, message):
+    status, out, err = cli("train", *overrides.split())
+    assert status == 1 and message in err and len(err.splitlines()) <= 2 and not out
+    assert not list(Path().iterdir())
+
+
+def configure(params):
+    Path("params.yaml").write_text(yaml.safe_dump(params))
+    stages.configure(Path("params.yaml"), Path(), Path("blackjack"), Path("lostcities"))
+    return [yaml.safe_load(Path(f"{game}.yaml").read_text()) for game in ("blackjack", "lostcities")]
+
+
+def test_params_override_conf_and_an_experiment_applies_to_its_own_game():
+    blackjack, lostcities = configure(
+        {"experiment": "post", "lostcities": {"reward": "win", "agent": {"steps": 5e5, "width": None}}}
+    )
+    assert blackjack["agent"]["name"] == "qlearning"
+    assert (lostcities["reward"], lostcities["agent"]["steps"], lostcities["agent"]["width"]) == ("win", 500_000, 256)
+
+
+@pytest.mark.parametrize(
+    ("params", "message"),
+    [
+        ({"lostcities": {"reward": {"x": 1}}}, "reward_options"),
+        ({"lostcites": {}}, "unknown key lostcites"),
+        ({"experiment": "smok"}, "smoke"),
+    ],
+)
+def test_a_mistake_in_params_is_named(params, message):
+    with pytest.raises(CardlabError, match=message):
+        configure(params)

@@ -1,0 +1,141 @@
+"""The smoke pipeline in a temporary clone, and the wheel outside the checkout."""
+
+import json
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.helpers import ROOT, mlflow_runs, wait_for
+
+pytestmark = pytest.mark.slow
+OUTPUTS = ("outputs/*/*.*", "outputs/simulated/*/*", "outputs/report.html", "metrics/*", "dvc.lock")
+
+
+def run(command, **options):
+    done = subprocess.run(command.split(), capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def stages_run(command):
+    return set(re.findall(r"Running stage '(?:.*:)?(.+)'", run(command)))
+
+
+def outputs():
+    return {str(path): path.read_bytes() for pattern in OUTPUTS for path in Path().glob(pattern)}
+
+
+def edit(path, old, new):
+    text = Path(path).read_text()
+    assert old in text
+    Path(path).write_text(text.replace(old, new, 1))
+
+
+@pytest.fixture
+def clone(monkeypatch, tmp_path):
+    """The working tree's files in a new repository, with `experiment: smoke`."""
+    for name in run("git ls-files --cached --others --exclude-standard", cwd=ROOT).splitlines():
+        if (ROOT / name).exists():
+            (tmp_path / "clone" / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, tmp_path / "clone" / name)
+    monkeypatch.chdir("clone")
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    edit("params.yaml", "experiment: null", "experiment: smoke")
+    for command in (
+        "init -q",
+        "config user.name test",
+        "config user.email test@example.com",
+        "add -A",
+        "commit -qm start",
+    ):
+        run(f"git {command}")
+
+
+def test_the_smoke_pipeline(clone):
+    assert len(stages_run("dvc repro")) == 8
+    first, runs = outputs(), mlflow_runs()[1]
+    assert len(runs) == 2 and all("cardlab.model" in logged.data.tags for logged in runs)
+    assert not stages_run("dvc repro")
+    assert len(stages_run("dvc repro --force")) == 8 and outputs() == first
+    run("git commit -qam smoke")
+
+    run("dvc remote add --local -d folder ../remote")
+    run("dvc push")
+    for folder in ("outputs", ".dvc/cache"):
+        shutil.rmtree(folder)
+    run("dvc pull")
+    assert outputs() == first
+    assert "index.html" in run("dvc plots show") and "win_rate_vs_heuristic" in Path("dvc_plots/index.html").read_text()
+
+    edit("conf/agent/qlearning.yaml", "gamma: 1.0", "gamma: 0.5")
+    assert stages_run("dvc repro") == {"configure", "train_blackjack", "evaluate@blackjack", "report"}
+    assert "regret" in run("dvc metrics diff")
+    edit("params.yaml", "    deals: null", "    deals: 150")
+    assert stages_run("dvc repro") == {"configure", "simulate@blackjack", "evaluate@blackjack", "report"}
+    assert json.loads(Path("outputs/blackjack/metrics.json").read_text())["games"] == 150
+
+
+def test_experiments_and_a_kill_under_dvc(clone):
+    edit("params.yaml", "    games: null", "    games: 60000000")
+    edit("conf/config.yaml", "checkpoint_seconds: 20", "checkpoint_seconds: 0.2")
+    repro = subprocess.Popen(["dvc", "repro", "train_blackjack"], start_new_session=True)
+    wait_for(lambda: list(Path("runs").glob(".pipeline/*/checkpoint.npz")), repro)
+    os.killpg(repro.pid, signal.SIGKILL)
+    repro.wait()
+    assert "Resuming" in subprocess.run(["dvc", "repro"], capture_output=True, text=True, check=True).stderr
+    run("cardlab train experiment=smoke agent.games=60000000 tracking.enabled=false out=../unbroken")
+    assert Path("outputs/blackjack/agent.npz").read_bytes() == Path("../unbroken/agent.npz").read_bytes()
+    assert len(mlflow_runs()[1]) == 2
+    run("git commit -qam smoke")
+
+    assert stages_run("dvc exp run -S lostcities.reward=win") == {
+        "configure",
+        "train_lostcities",
+        "evaluate@lostcities",
+        "report",
+    }
+    assert "reward: win" in Path("outputs/lostcities/config.yaml").read_text()
+    run("dvc exp run --queue -n queued -S blackjack.agent.games=1000")
+    run("dvc exp run --run-all")
+    run("dvc exp apply queued")
+    assert "games: 1000\n" in Path("outputs/blackjack/config.yaml").read_text()
+    (queued,) = [logged for logged in mlflow_runs()[1] if logged.data.params.get("agent.games") == "1000"]
+    assert "regret" in queued.data.metrics and Path(queued.info.artifact_uri.removeprefix("file://")).exists()
+
+
+def test_the_champions_pipeline_at_smoke_size(clone):
+    params = Path("pipelines/champion/params.yaml")
+    for key, value in {
+        "steps": 8192,
+        "envs": 32,
+        "minibatch": 512,
+        "width": 8,
+        "snapshots": 1,
+        "precision": "float32",
+    }.items():
+        params.write_text(re.sub(rf"\b{key}: \S+", f"{key}: {value}", params.read_text()))
+    assert stages_run("dvc repro pipelines/champion/dvc.yaml") == {"configure", "margin", "match", "select"}
+    assert "wins" in run("cardlab arena pipelines/champion/outputs/champion.npz random --deals 5 --suits 6 --rounds 3")
+
+
+def test_an_install_from_git_trains_and_reports_outside_the_checkout(clone, tmp_path, monkeypatch):
+    run(
+        f"{sys.executable} -m pip install --no-deps --target ../site git+{Path.cwd().as_uri()}"
+    )  # This builds the wheel.
+    monkeypatch.chdir(tmp_path)
+    shutil.rmtree("clone")
+    monkeypatch.setenv("PYTHONPATH", "site")
+    script = "from cardlab.workflow.compose import conf_folder; print(conf_folder())"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == str(
+        tmp_path / "site/cardlab/conf"
+    )
+    for command in ("train experiment=smoke out=run", "report run", "arena champion random --deals 2"):
+        run(f"site/bin/cardlab {command}")
+    assert "regret" in Path("report.html").read_text() and Path("site/cardlab/web/static/index.html").exists()
+    assert not Path("site/src").exists()
