@@ -31,15 +31,16 @@ def kernel(function: F, *, also: str = "", fastmath: bool = False) -> F:
     `also` names a further module whose code the kernel contains.
     """
     compiled = numba.njit(nogil=True, fastmath=fastmath, **_OPTIONS)(function)
-    previous = numba.config.CACHE_DIR
+    config: Any = numba.config
+    previous = config.CACHE_DIR
     home = Path(previous or os.environ.get("XDG_CACHE_HOME") or Path("~/.cache").expanduser())
-    numba.config.CACHE_DIR = str(home / "cardlab" / "kernels" / _fingerprint(function.__module__, also))
+    config.CACHE_DIR = str(home / "cardlab" / "kernels" / _fingerprint(function.__module__, also))
     try:
         compiled.enable_caching()
     except RuntimeError:
         pass  # Nowhere is writable: compile on each start.
     finally:
-        numba.config.CACHE_DIR = previous
+        config.CACHE_DIR = previous
     return cast(F, compiled)
 
 

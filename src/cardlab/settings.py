@@ -4,7 +4,7 @@ import dataclasses
 import functools
 import json
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from cardlab.errors import CardlabError, shown, suggest
 
@@ -22,14 +22,16 @@ def parse(kind: type[T], values: Mapping[str, Any], prefix: str = "") -> T:
 
     if not isinstance(values, Mapping):
         raise CardlabError(f"{prefix.rstrip('.') or 'settings'} must be a mapping, not {shown(values)}")
-    names = [field.name for field in dataclasses.fields(kind)]  # type: ignore[arg-type]
-    for key in values:
-        if key not in names:
-            raise CardlabError(f"unknown key {prefix}{key}; {suggest(key, names)}")
+    types = {field.name: field.type for field in dataclasses.fields(kind)}  # type: ignore[arg-type]
+    for key, value in values.items():
+        if key not in types:
+            raise CardlabError(f"unknown key {prefix}{key}; {suggest(key, types)}")
+        if isinstance(value, bool) and "bool" not in str(types[key]):  # Pydantic takes true for Literal[1].
+            raise CardlabError(f"{prefix}{key} must be a value other than true or false")
     # People write budgets as 1e6. JSON mode is strict about types, yet takes lists for tuples.
     whole = {k: int(v) if isinstance(v, float) and v.is_integer() else v for k, v in values.items()}
     try:
-        return _adapter(kind).validate_json(json.dumps(whole, default=_plain), strict=True)
+        return _adapter(cast(type, kind)).validate_json(json.dumps(whole, default=_plain), strict=True)
     except ValidationError as error:
         problem = error.errors()[0]
         if not problem["loc"]:

@@ -41,20 +41,30 @@ def test_sampled_deals_keep_what_the_mover_knows():
 @pytest.mark.parametrize("name", ["champion", "heuristic", "random"])
 def test_the_last_turn_is_exact(name):
     game, state = read_position(last_card("G9 R10 W2 W3 W4 W5 W6 W7", "Gx Gx G8 R9", "B7 B8 B9"))
-    best = next(c for c in Search(cardlab.load(name), effort=LIGHT).analyse(game, state) if c.margin_error == 0)
+    best = Search(cardlab.load(name), effort=LIGHT).analyse(game, state)[0]
     assert game.write_move(best.move) == {"card": "G9", "to": "expedition", "draw": "deck"}
     assert (best.margin, best.chance, best.chance_error) == (-9 - 11 - 4, 0, 0)
 
 
-@pytest.mark.parametrize("lead", [40, 0])
-def test_search_plays_for_the_match(lead):
-    """Ending now loses the round by 4. That wins from 40 ahead; from level, playing on is the only hope."""
+@pytest.mark.parametrize(("lead", "chance"), [(40, 1), (4, 0.5), (0, 0)])
+def test_search_counts_the_lead_from_earlier_rounds(lead, chance):
     position = last_card("R9 R10 W2 W3 W4 W5 W6 W7", "R5 R6", "G6 G9 G10", rounds=3, round=3, lead=lead)
-    game, state = read_position(position)
-    ranked = Search(cardlab.load("champion"), effort=LIGHT).analyse(game, state)
-    ending = next(c for c in ranked if game.write_move(c.move)["draw"] == "deck")
-    assert (ending.margin, ending.chance) == (-4, float(lead > 0))
-    assert ranked[0].chance == 1 if lead else ranked[0] is not ending
+    best = Search(cardlab.load("champion"), effort=LIGHT).analyse(*read_position(position))[0]
+    assert (best.margin, best.chance) == (-4, chance)
+
+
+def test_search_gives_up_margin_for_the_match():
+    game, search = LostCities(Rules(rounds=3)), Search(cardlab.load("heuristic"), effort=Effort(turns=1500, evidence=0))
+    traded = []
+    for state in midgame(LostCities(), 60, 41, "heuristic")[:, None]:
+        state["rounds"] = state["round"] = 3
+        state["banked"][0, 0] = state["score"][0, 1] - state["score"][0, 0]  # The match is level.
+        state["score"] += state["banked"]
+        chosen, *others = search.analyse(game, state)
+        traded += [
+            chosen.chance > c.chance for c in others if c.deals == chosen.deals and c.margin > chosen.margin + 1e-9
+        ]
+    assert traded and all(traded)
 
 
 def test_search_overrules_only_on_evidence():

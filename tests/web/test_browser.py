@@ -19,7 +19,7 @@ CHROMIUM = os.environ.get("CARDLAB_CHROMIUM") or next(
 pytestmark = pytest.mark.skipif(
     not CHROMIUM and not os.environ.get("CI"), reason="no Chromium on PATH or in CARDLAB_CHROMIUM"
 )
-expect.set_options(timeout=120_000)
+expect.set_options(timeout=60_000)
 
 
 @contextlib.contextmanager
@@ -36,7 +36,7 @@ def page():
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-background-networking"])
         page, problems = browser.new_page(reduced_motion="reduce"), []
-        page.set_default_timeout(120_000)
+        page.set_default_timeout(60_000)
         page.on("pageerror", problems.append)
         page.on("request", lambda request: request.url.startswith("http://127.0.0.1:") or problems.append(request.url))
         yield page
@@ -109,9 +109,11 @@ def test_loading_reviewing_and_blackjack(page):
     Path("nearly.json").write_text(json.dumps(saved | {"level": "medium", "moves": saved["moves"][:-2]}))
     with server() as address:
         page.goto(address)
+        page.wait_for_selector("#new[open]")
         page.set_input_files("#load", "<b>bad.json")
         expect(page.locator("#error")).to_contain_text("<b>bad.json is not a saved game")
         page.click("#open-new")
+        page.wait_for_selector("#new[open]")
         page.set_input_files("#load", "nearly.json")
         while play_turn(page, mouse=True):
             pass

@@ -179,7 +179,8 @@ def test_a_server_that_drops_out_costs_no_training(cli, monkeypatch):
 
 def test_a_nan_loss_stops_and_keeps_the_last_good_checkpoint(cli):
     Path("poison.py").write_text(
-        "import itertools\ncalls = itertools.count()\ndef reward(turn):\n    return turn.gain * (float('nan') if next(calls) > 5 else 1)\n"
+        "import itertools\ncalls = itertools.count()\ndef reward(turn):\n"
+        "    return turn.gain * (float('nan') if next(calls) > 5 else 1)\n"
     )
     status, _, err = cli(
         "train", "game=lostcities", *QUICK, "reward_options.function=poison.reward", "checkpoint_seconds=0", "out=run"

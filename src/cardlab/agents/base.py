@@ -72,11 +72,11 @@ class Baseline(Agent):
     """One of a game's fixed policies, such as `random`."""
 
     def __init__(self, name: str) -> None:
-        self.name = name
+        self.name = self.policy = name
 
     def check(self, game: Game) -> None:
-        if self.name not in game.baselines():
+        if self.policy not in game.baselines():
             raise CardlabError(f"game: {self.name} does not play {game.name}")
 
     def choose(self, game: Game, states: States, streams: np.ndarray) -> np.ndarray:
-        return game.baselines()[self.name](states, streams)
+        return game.baselines()[self.policy](states, streams)

@@ -105,18 +105,20 @@ class Search(Agent):
         else:  # A policy without probabilities has no second choice, so try every card.
             legal = Flat(game.rules.suits).legal_moves(state)
             chances, liked = (legal == own) * 1.0, legal[[split_move(move)[3] == DECK for move in legal]]
-        moves = [own, *liked.tolist()]
         if state["deck_size"][0] == 1:
-            moves = self._with_best_ending(game, state, legal, moves)
+            own = self._best_ending(game, state, [own, *legal.tolist()])
         priors = dict(zip(legal.tolist(), chances.tolist(), strict=True))
-        return {move: priors[move] for move in (*moves, *include)}
+        return {move: priors[move] for move in (own, *liked.tolist(), *include)}
 
-    def _with_best_ending(self, game: Game, state: States, legal: np.ndarray, moves: list[int]) -> list[int]:
-        """Drawing the last card ends the round at a known score, so the best such move replaces the others."""
-        endings = [move for move in dict.fromkeys([*moves, *legal.tolist()]) if split_move(move)[3] == DECK]
+    def _best_ending(self, game: Game, state: States, moves: list[int]) -> int:
+        """With one card in the deck, the best move that draws it is the best move of all.
+
+        Its score is known. Drawing from a pile cannot beat it, since the opponent may then end the
+        round at that same score, or at a better one for them.
+        """
+        endings = [move for move in moves if split_move(move)[3] == DECK]
         margins = play_out(game, self.policy, state, np.array(endings, np.int32), np.zeros(1, np.uint64)).margins
-        best = endings[margins.argmax()]
-        return [best if move in endings else move for move in (*moves, best)]
+        return endings[margins.argmax()]
 
     def _judge(self, game: Game, state: States, priors: dict[int, float], keep: Sequence[int] = ()) -> list[Candidate]:
         effort, own = self.effort, next(iter(priors))
@@ -143,5 +145,6 @@ class Search(Agent):
             for move, (margins, chances) in outcomes.items()
         ]
         gains = {c.move: paired(c.worths, candidates[0].worths) for c in candidates}
-        chosen = max(alive, key=lambda move: gains[move][0] - effort.evidence * gains[move][1])
+        contenders = [own] if state["deck_size"][0] == 1 else alive
+        chosen = max(contenders, key=lambda move: gains[move][0] - effort.evidence * gains[move][1])
         return sorted(candidates, key=lambda c: (c.move != chosen, -gains[c.move][0]))

@@ -64,8 +64,10 @@ def _review_text(result: dict[str, Any]) -> str:
     lines += ["", "Costliest decisions:" if result["mistakes"] else "No decision was clearly worse than the coach's."]
     for row in result["mistakes"][:_SHOWN_MISTAKES]:
         lines += [
-            f"  Turn {row['turn']}, holding {' '.join(row['position']['hand'])}: you chose to {describe_move(row['move'])}.",
-            f"    Better: {describe_move(row['better'])}. Worth {row['margin_loss']:+.1f} ±{row['margin_loss_error']:.1f} "
-            f"points and {row['win_chance_loss']:+.1%} winning chance.",
+            f"  Turn {row['turn']}, holding {' '.join(row['position']['hand'])}:",
+            f"    You chose to {describe_move(row['move'])}. Better: {describe_move(row['better'])}.",
+            "    Worth {margin_loss:+.1f} ±{margin_loss_error:.1f} points and {win_chance_loss:+.1%} to win.".format(
+                **row
+            ),
         ]
     return "\n".join([*lines, "Moves are judged only on what you could know. Close means within the noise."])

@@ -35,7 +35,7 @@ def _describe(game: Game, candidate: Candidate, best: Candidate) -> dict[str, An
     clear = gap > (0 if exact else max(_CLEAR * error, _NOTICEABLE))
     margin_loss, margin_loss_error = paired(best.margins, candidate.margins)
     chance_loss, chance_loss_error = paired(best.chances, candidate.chances)
-    # Moves that were dropped early saw fewer deals. Taking each from the best one, on shared deals, keeps them comparable.
+    # Moves dropped early saw fewer deals. Measuring each from the best, on shared deals, keeps them comparable.
     margin, chance = best.margin - margin_loss, min(1.0, max(0.0, best.chance - chance_loss))
     return {
         "move": game.write_move(candidate.move),

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cardlab.agents.base import Agent
+from cardlab.agents.base import Agent, Baseline
 from cardlab.agents.files import Trained
 from cardlab.agents.table import TableAgent
 from cardlab.games.blackjack import Blackjack, hands
@@ -19,7 +19,7 @@ DEALER_ORDER = (*range(1, hands.KINDS), hands.ACE)  # 2 to 10, then the ace, as 
 
 def policy_of(agent: Agent, game: Blackjack) -> np.ndarray:
     """The chance that `agent` hits, [hand, dealer's card]. Only `random` leaves anything to chance."""
-    if agent.name == "random":
+    if isinstance(agent, Baseline) and agent.policy == "random":
         return np.full((len(hands.TOTAL), hands.KINDS), 0.5)
     states = game.situations()
     return agent.choose(game, states, np.zeros(len(states), np.uint64)).reshape(-1, hands.KINDS).astype(float)

@@ -17,7 +17,7 @@ _POLICY_GAIN = 0.01  # The policy starts at its prior.
 
 def _matrix(inputs: int, outputs: int, gain: float, generator: torch.Generator) -> nn.Parameter:
     weight = torch.empty(inputs, outputs)
-    nn.init.orthogonal_(weight, gain, generator)  # type: ignore[arg-type]
+    nn.init.orthogonal_(weight, gain, generator)
     return nn.Parameter(weight)
 
 
@@ -82,8 +82,8 @@ class FlatNetwork(nn.Module):
         for i, (actor_layer, critic_layer) in enumerate(zip(self.actor, self.critic, strict=True)):
             if i == 0 and self._skips_zeros(observations):
                 inputs = sparse.non_zeros(observations)
-                actor = sparse.linear(inputs, actor_layer.weight, actor_layer.bias).relu_()
-                critic = sparse.linear(inputs, critic_layer.weight, critic_layer.bias).relu_()
+                actor = sparse.linear(inputs, *actor_layer.parameters()).relu_()
+                critic = sparse.linear(inputs, *critic_layer.parameters()).relu_()
             else:
                 actor, critic = actor_layer(actor).relu_(), critic_layer(critic).relu_()
         return actor, self.value(critic).float()

@@ -63,9 +63,9 @@ class Optimizer:
             # The scale gives Muon's steps the size of Adam's (Liu et al., 2025).
             self.weights[part].add_(direction.flatten(), alpha=-learning_rate * 0.2 * max(shape) ** 0.5)
 
-        weights, gradient, mean, square = ([v[self._adam]] for v in (self.weights, gradient, self.mean, self.square))
+        weights, rest, mean, square = ([v[self._adam]] for v in (self.weights, gradient, self.mean, self.square))
         adam(
-            weights, gradient, mean, square, [], [self.steps], fused=True, amsgrad=False,
+            weights, rest, mean, square, [], [self.steps], fused=True, amsgrad=False,
             beta1=_MOMENTUM, beta2=0.999, lr=learning_rate, weight_decay=0.0, eps=1e-8, maximize=False,
         )  # fmt: skip
 

@@ -47,7 +47,7 @@ def curves(rows: Sequence[Mapping[str, Any]], panels: Sequence[Panel], unit: str
             points = [(row["step"], row[metric]) for row in rows if metric in row]
             if points:
                 axes.plot(*zip(*points, strict=True), color=colour, label=label, marker="." if len(points) < 30 else "")
-        if panel.scale == "log" and all(min(line.get_ydata()) > 0 for line in axes.lines):  # type: ignore[arg-type]
+        if panel.scale == "log" and axes.dataLim.y0 > 0:
             axes.set_yscale("log")
         if panel.scale == "percent":
             axes.yaxis.set_major_formatter(PercentFormatter(1))

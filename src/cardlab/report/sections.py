@@ -82,7 +82,8 @@ def _blackjack(run: Run, game: Blackjack) -> dict[str, Any]:
 def _verdict(duel: dict[str, Any]) -> str:
     rate = duel["win_rate"]
     verb = "beats" if rate["low"] > 0.5 else "loses to" if rate["high"] < 0.5 else "cannot be told apart from"
-    text = f"The agent {verb} the heuristic player: it wins {percent(rate)} of {duel['games']:,} games, by {points(duel['margin'])} points."
+    text = f"The agent {verb} the heuristic player: it wins {percent(rate)} of {duel['games']:,} games"
+    text += f", with a margin of {points(duel['margin'])} points."
     if "wagers" in duel:
         text += f" It plays {duel['wagers']:.1f} wagers a round"
         text += (

@@ -115,7 +115,7 @@ def routes(folder: Path, agent: Agent | None) -> APIRouter:
     @router.post("")
     def act(body: Json) -> dict[str, Any]:
         with filelock.FileLock(folder / ".lock"):
-            sitting, move = load(), body.get("move")
+            sitting, move = load(), str(body.get("move"))
             now = _view(game, sitting, learned())
             if body.get("step") != now["step"]:
                 raise HTTPException(409, "the hand has moved on, perhaps in another tab")

@@ -16,7 +16,7 @@ def view(saved: SavedGame) -> dict[str, Any]:
     game, states, seat = saved.game, saved.replay(), saved.seat
     now = states[-1:].copy()
     done, my_turn = bool(now["done"][0]), bool(now["mover"][0] == seat and not now["done"][0])
-    legal = Flat(game.rules.suits).legal_moves(now) if my_turn else []
+    legal = Flat(game.rules.suits).legal_moves(now).tolist() if my_turn else []
     now["mover"] = seat
     ends = np.flatnonzero((states["round"][1:] != states["round"][:-1]) | states["done"][1:])
     return {

@@ -10,6 +10,7 @@ import hydra
 import yaml
 from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
 from hydra._internal.hydra import Hydra
+from hydra.core.config_search_path import SearchPathQuery
 from hydra.core.global_hydra import GlobalHydra
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.errors import HydraException, MissingConfigException
@@ -37,7 +38,7 @@ def hydra_session(config_dir: Path | None = None) -> Iterator[Hydra]:
         instance = cast(Hydra, GlobalHydra.instance().hydra)
         if config_dir:
             loader: Any = instance.config_loader
-            loader.get_search_path().append("user", f"file://{config_dir.resolve()}")
+            loader.get_search_path().append("user", f"file://{config_dir.resolve()}", SearchPathQuery("main"))
             loader.repository.initialize_sources(loader.get_search_path())
         yield instance
 

@@ -79,7 +79,7 @@ def monitor(game: Game, rival: Agent | None = None) -> Callable[[Agent], dict[st
             return {"regret": _exact(game, agent)["regret"]}
         if game.seats == 1:
             return {"greedy_winnings": _alone(game, agent, deals)["winnings"]["mean"]}
-        figures = {}
+        figures: dict[str, float] = {}
         for name, opponent in opponents.items():
             summary = Duel(game, agent, opponent).play(deals).summary()
             figures |= {f"{figure}_vs_{name}": summary[figure]["mean"] for figure in ("win_rate", "margin")}

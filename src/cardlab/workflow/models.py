@@ -1,7 +1,6 @@
 """Agents as MLflow models."""
 
 import tempfile
-import warnings
 from pathlib import Path
 
 from cardlab import __version__
@@ -14,20 +13,23 @@ _MODEL_CODE = Path(__file__).with_name("pyfunc.py")
 
 def log(store: Store, run: str, agent: Path) -> str:
     """Log an agent file as a model of `run`, and return its `models:/` URI."""
-    mlflow = store.mlflow
-    previous = mlflow.get_tracking_uri() if mlflow.is_tracking_uri_set() else None
-    mlflow.set_tracking_uri(store.uri)
-    try:
-        with mlflow.start_run(run_id=run), warnings.catch_warnings():
-            warnings.filterwarnings("ignore", ".*Add type hints")
-            return mlflow.pyfunc.log_model(
-                name="agent",
-                python_model=str(_MODEL_CODE),
-                artifacts={"agent": str(agent)},
-                pip_requirements=[f"cardlab=={__version__}"],  # Inferring them takes many seconds.
-            ).model_uri
-    finally:
-        mlflow.set_tracking_uri(previous)
+    from mlflow.entities import LoggedModelOutput
+    from mlflow.models import Model
+
+    client = store.client  # `log_model` would do this in one call, but only through MLflow's global state.
+    model = client.create_logged_model(client.get_run(run).info.experiment_id, name="agent", source_run_id=run)
+    with tempfile.TemporaryDirectory() as folder:
+        store.mlflow.pyfunc.save_model(
+            folder,
+            python_model=str(_MODEL_CODE),
+            artifacts={"agent": str(agent)},
+            pip_requirements=[f"cardlab=={__version__}"],  # Inferring them takes many seconds.
+            mlflow_model=Model(run_id=run, model_id=model.model_id),
+        )
+        client.log_model_artifacts(model.model_id, folder)
+    client.finalize_logged_model(model.model_id, "READY")
+    client.log_outputs(run, [LoggedModelOutput(model.model_id, 0)])
+    return model.model_uri
 
 
 def download(uri: str) -> files.Trained:

@@ -3,19 +3,21 @@
 import json
 from typing import Any
 
-import mlflow
+from mlflow.models import set_model
+from mlflow.pyfunc import PythonModel
 
 import cardlab
 
 
-class Player(mlflow.pyfunc.PythonModel):
+class Player(PythonModel):
     """Answers positions of the bot protocol: one, or a list or data frame of them, as objects or JSON text."""
+
+    _skip_type_hint_validation = True  # MLflow makes an input schema of annotations, and positions fit none.
 
     def load_context(self, context: Any) -> None:
         self._agent = cardlab.load(context.artifacts["agent"])
 
     def predict(self, context, model_input, params=None):  # type: ignore[no-untyped-def]
-        # MLflow would turn annotations here into an input schema, which positions do not fit.
         if hasattr(model_input, "to_dict"):
             model_input = [_position(row) for row in model_input.to_dict("records")]
         if isinstance(model_input, dict | str):
@@ -37,4 +39,4 @@ def _position(row: dict[str, Any]) -> Any:
     }
 
 
-mlflow.models.set_model(Player())
+set_model(Player())

@@ -31,7 +31,8 @@ def describe(name: str, metrics: Mapping[str, Any]) -> str:
         )
     if "winnings" in metrics:
         lines.append(
-            f"  winnings: {metrics['winnings_100']:+g} in 100 games; {points(metrics['winnings'], 3)} a game in {metrics['games']:,}"
+            f"  winnings: {metrics['winnings_100']:+g} in 100 games; "
+            f"{points(metrics['winnings'], 3)} a game in {metrics['games']:,}"
         )
     duels = {
         key.removeprefix("vs_"): duel for key, duel in metrics.items() if key.startswith("vs_") and key != "vs_itself"

@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import shlex
 import subprocess
 import time
 import uuid
@@ -52,7 +53,7 @@ class Tracker:
         self.config, self.name, self._parent = config, name, parent
         self._store = Store() if config.tracking.enabled else None
         self._sender = ThreadPoolExecutor(1)  # A slow store never holds up training.
-        self._run: str | None = None
+        self._run = ""
         self._logged_step, self._rows_sent = -1, 0
         self._failure: str | None = None
 
@@ -88,7 +89,8 @@ class Tracker:
         except Exception as error:
             self._failure = brief(error)
             say(
-                f"warning: MLflow logging failed ({self._failure}). Nothing is lost: `cardlab log {self.folder}` logs the run."
+                f"warning: MLflow logging failed ({self._failure}). "
+                f"Nothing is lost: `cardlab log {shlex.quote(str(self.folder))}` logs the run."
             )
             return None
 

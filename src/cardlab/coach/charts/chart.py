@@ -97,7 +97,7 @@ def _only_names_dealer(row: Row) -> bool:
 def _read_row(chart: _Chart, block: _Block, row: Row) -> bool:
     """Whether the row held moves. Headings and legends do not."""
     start, cells = block.start, row.cells + [""] * (block.start + KINDS + 1)
-    if card(cells[start]) is not None and labels.action(cells[start + KINDS]):
+    if card(cells[start].rstrip("+")) is not None and labels.action(cells[start + KINDS]):
         start += 1  # An unquoted `A,7` took two cells.
     names = [cell for cell in cells[block.left : start] if cell]
     actions = [labels.action(cell) for cell in cells[start : start + KINDS]]

@@ -3,14 +3,13 @@
 import re
 from typing import NamedTuple
 
-from cardlab.coach.charts.sheets import card
+from cardlab.coach.charts.sheets import MONTHS, card
 from cardlab.games.blackjack.hands import ACE
 from cardlab.games.blackjack.rules import HIT, STAY
 
 BY_TOTAL = -1  # a pair's cell that leaves the choice to the row of its total
 HARD, SOFT, PAIRS = "hard", "soft", "pairs"
 
-_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _CARD = r"(10|[2-9atjqk])"
 _PLAIN = {"h": HIT, "hit": HIT, "draw": HIT, "twist": HIT} | dict.fromkeys(("s", "st", "stay", "stand", "stick"), STAY)
 _CASINO = {
@@ -79,8 +78,8 @@ def label(text: str, within: str | None) -> Label | None:
     kind = kind or (within if within != PAIRS else None)
 
     if date := re.fullmatch(r"(\d+)[-. ]+([a-z]{3})|([a-z]{3})[-. ]+(\d+)", text):
-        if (month := date[2] or date[3]) in _MONTHS:
-            low, high = sorted((int(date[1] or date[4]), _MONTHS.index(month) + 1))
+        if (month := date[2] or date[3]) in MONTHS:
+            low, high = sorted((int(date[1] or date[4]), MONTHS.index(month) + 1))
             return Label(kind, range(low, high + 1), note=f"The date {text} was read as the range {low}-{high}.")
         return None
     totals = _totals(text.replace(" ", ""))

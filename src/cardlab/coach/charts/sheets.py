@@ -21,6 +21,7 @@ _MAX_BYTES = 1 << 25
 _MAX_UNPACKED_BYTES = 1 << 28
 _MAX_ROWS, _MAX_COLUMNS = 200_000, 100
 
+MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _CARDS = {name.lower(): card for card, name in enumerate(CARD_NAMES)}
 _CARDS |= dict.fromkeys(("1", "11", "ace", "1/11", "a/11", "a(11)", "a(1)"), ACE)
 _CARDS |= dict.fromkeys(
@@ -102,7 +103,7 @@ def _grid(rows: Any) -> Grid:
 
 def _text(value: Any) -> str:
     if isinstance(value, datetime.date):  # A spreadsheet took a range such as 5-8 for a date.
-        return f"{value.day}-{['jan', 'feb', 'mar', 'apr', 'may', 'jun', 'jul', 'aug', 'sep', 'oct', 'nov', 'dec'][value.month - 1]}"
+        return f"{value.day}-{MONTHS[value.month - 1]}"
     return "" if value is None else re.sub(r"""^="(.*)"$|^'(.*?)'?$""", r"\1\2", tidy(str(value)))
 
 

@@ -6,6 +6,8 @@ sides' expeditions. An action is (card * 2 + place) * 6 + source. With six colou
 layout has 1,008 actions, which only the environments offer.
 """
 
+import itertools
+
 import numpy as np
 
 from cardlab.games.base import NO_OPTION, Encoding, States
@@ -88,9 +90,10 @@ class Flat(Encoding):
         self.shape = (1 + (depths + 3) * cards,)
         self.outputs = cards * 2 * sources
         self.max_options = HAND_SIZE * 2 * sources
-        colour, slot, place, source = np.indices((suits, SUIT_SIZE, 2, sources)).reshape(4, -1)
-        self._moves = make_move(colour, np.where(slot < 3, WAGER, slot - 1), place, source)
-        self.prior = np.where(source == DECK, _DECK_PRIOR, 0.0)
+        values = [WAGER] * 3 + list(range(2, 11))
+        parts = list(itertools.product(range(suits), values, (EXPEDITION, DISCARD), range(sources)))
+        self._moves = np.array([make_move(*part) for part in parts])
+        self.prior = np.array([_DECK_PRIOR * (source == DECK) for *_, source in parts])
 
     def observe(self, states: States, out: np.ndarray) -> None:
         out.fill(0)
