@@ -41,6 +41,7 @@ class _Loader(yaml.BaseLoader):
 def read(content: bytes) -> dict[str, Any]:
     """A JSON or YAML file's position."""
     text = decode(content).translate(str.maketrans("“”‘’\xa0\t", "\"\"''  "))
+    text = re.sub(r"(?m)^(```|//).*", "", text)  # a pasted code fence, or a comment in JSON
     try:
         try:
             fields = json.loads(text, object_pairs_hook=unique_keys)
@@ -93,7 +94,7 @@ def _cards(value: Any, field: str, colour: str = "") -> list[str]:
 def _phrase(phrase: str, field: str, colour: str) -> list[str]:
     cards: list[str] = []
     loose: list[str] = []  # colours and values written apart, as in `green 5`
-    for word in re.findall(r"[^\s:_-]+", phrase):
+    for word in re.findall(r"[^\s:_-]+", phrase.strip(" .")):
         if word.lower() in _GLUED:
             cards += [*_join(loose, field, colour), _GLUED[word.lower()]]
             loose = []

@@ -98,7 +98,8 @@ def _grid(rows: Any) -> Grid:
             grid.append(Row(f"{prefix}{number}", cells))
         if len(grid) > _MAX_ROWS:
             raise CardlabError(f"it has over {_MAX_ROWS:,} rows")
-    return grid
+    used = {index for row in grid for index, cell in enumerate(row.cells) if cell}  # Empty columns are spacers.
+    return [Row(row.where, [cell for index, cell in enumerate(row.cells) if index in used]) for row in grid]
 
 
 def _text(value: Any) -> str:
