@@ -12,7 +12,6 @@ margin:
     width: 96
     layers: 3
     optimizer: muon
-    precision: bfloat16  # Without bfloat16 hardware, set float32 in both phases.
     learning_rate: 0.006
     entropy: 0.12
     entropy_end: 0.5
@@ -32,11 +31,10 @@ match:
   evaluation: {deals: 500}
   agent:
     init: outputs/margin
-    steps: 140_000_000
+    steps: 130_000_000
     width: 96
     layers: 3
     optimizer: muon
-    precision: bfloat16
     learning_rate: 0.004
     entropy: 0.07
     entropy_end: 0.1
