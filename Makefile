@@ -16,14 +16,14 @@ install: .venv/.dev
 	$(PIP) --editable ".[dev]"
 	touch $@
 
-.venv/.examples .venv/.bench: .venv/.%: .venv/.dev
+.venv/.examples .venv/.ray .venv/.bench: .venv/.%: .venv/.dev
 	$(PIP) --editable ".[$*]"
 	touch $@
 
 test: install
 	"$(BIN)/pytest" -n 2 --dist worksteal -m "not slow"
 
-test-slow: .venv/.examples
+test-slow: .venv/.examples .venv/.ray
 	"$(BIN)/pytest" -n 2 --dist worksteal -m slow
 
 lint: install

@@ -57,6 +57,12 @@ class Run:
         return cls(folder, config, files.load(folder), curves, metrics)
 
 
+def results(folder: Path) -> list[Path]:
+    """The files that training has written, with the one that marks a finished run last."""
+    paths = [*sorted(folder.glob(f"{SNAPSHOTS}/*.npz")), *(folder / name for name in (AGENT, CURVES, POLICY, METRICS))]
+    return [path for path in paths if path.exists()]
+
+
 def find(paths: Iterable[str | Path]) -> list[Path]:
     """The given run folders. A folder that is not a run stands for the finished runs inside it."""
     found: list[Path] = []

@@ -43,6 +43,14 @@ def parse(kind: type[T], values: Mapping[str, Any], prefix: str = "") -> T:
         raise CardlabError(f"{prefix}{key} {reason}, not {shown(values[key])}") from None
 
 
+def flatten(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    """{"agent": {"steps": 1}} as {"agent.steps": 1}."""
+    flat: dict[str, Any] = {}
+    for key, value in values.items():
+        flat |= flatten(value, f"{prefix}{key}.") if isinstance(value, Mapping) else {f"{prefix}{key}": value}
+    return flat
+
+
 def _plain(value: Any) -> Any:
     return value.tolist() if hasattr(value, "tolist") else str(value)
 

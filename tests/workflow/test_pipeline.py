@@ -111,14 +111,7 @@ def test_experiments_and_a_kill_under_dvc(clone):
 
 def test_the_champions_pipeline_at_smoke_size(clone):
     params = Path("pipelines/champion/params.yaml")
-    for key, value in {
-        "steps": 8192,
-        "envs": 32,
-        "minibatch": 512,
-        "width": 8,
-        "snapshots": 1,
-        "precision": "float32",
-    }.items():
+    for key, value in {"steps": 8192, "envs": 32, "minibatch": 512, "width": 8, "snapshots": 1}.items():
         params.write_text(re.sub(rf"\b{key}: \S+", f"{key}: {value}", params.read_text()))
     assert stages_run("dvc repro pipelines/champion/dvc.yaml") == {"configure", "margin", "match", "select"}
     assert "wins" in run("cardlab arena pipelines/champion/outputs/champion.npz random --deals 5 --suits 6 --rounds 3")
@@ -139,3 +132,17 @@ def test_an_install_from_git_trains_and_reports_outside_the_checkout(clone, tmp_
         run(f"site/bin/cardlab {command}")
     assert "regret" in Path("report.html").read_text() and Path("site/cardlab/web/static/index.html").exists()
     assert not Path("site/src").exists()
+
+
+@pytest.mark.parametrize("game", ["blackjack", "lostcities"])
+def test_a_study_at_smoke_size(clone, game):
+    study = Path(f"pipelines/{game}_study")
+    shutil.rmtree(study / "results", ignore_errors=True)
+    edit(study / "params.yaml", "experiment: null", "experiment: smoke")
+    assert len(stages_run(f"dvc repro {study}/dvc.yaml")) == 5
+    answers = [json.loads(path.read_text()) for path in study.glob("results/*.json")]
+    assert len(answers) == len(list(study.glob("results/*.png"))) == 4 and all(len(a["groups"]) > 2 for a in answers)
+    runs = mlflow_runs()[1]
+    (parent,) = [logged for logged in runs if "mlflow.parentRunId" not in logged.data.tags]
+    children = [logged for logged in runs if logged.data.tags.get("mlflow.parentRunId") == parent.info.run_id]
+    assert len(children) == len({path.name for path in study.glob("outputs/*/*")})

@@ -19,10 +19,14 @@ class Panel(NamedTuple):
     scale: str = "linear"  # or log, or percent
 
 
-def data_uri(figure: Figure) -> str:
+def png(figure: Figure) -> bytes:
     image = io.BytesIO()
     figure.savefig(image, format="png", dpi=130, metadata={"Software": None})
-    return "data:image/png;base64," + base64.b64encode(image.getvalue()).decode()
+    return image.getvalue()
+
+
+def data_uri(image: bytes) -> str:
+    return "data:image/png;base64," + base64.b64encode(image).decode()
 
 
 def style(axes: Axes, title: str) -> None:
@@ -56,4 +60,4 @@ def curves(rows: Sequence[Mapping[str, Any]], panels: Sequence[Panel], unit: str
         axes.set_xlabel(unit, fontsize=8)
         if len(axes.lines) > 1:
             axes.legend(fontsize=8, frameon=False)
-    return data_uri(figure)
+    return data_uri(png(figure))

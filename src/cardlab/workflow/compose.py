@@ -19,7 +19,8 @@ from omegaconf.errors import OmegaConfBaseException
 
 from cardlab.errors import CardlabError, suggest
 from cardlab.runs import read_yaml
-from cardlab.workflow.schema import Config, flatten
+from cardlab.settings import flatten
+from cardlab.workflow.schema import Config
 
 
 def conf_folder() -> Path:

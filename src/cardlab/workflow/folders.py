@@ -14,7 +14,8 @@ import yaml
 
 from cardlab import runs, storage
 from cardlab.errors import CardlabError
-from cardlab.workflow.schema import Config, flatten
+from cardlab.settings import flatten
+from cardlab.workflow.schema import Config
 
 _LOCK = ".lock"
 

@@ -151,11 +151,3 @@ def _import(name: object, key: str) -> Any:
         return pkgutil.resolve_name(str(name))
     except (ImportError, AttributeError, ValueError, SyntaxError) as error:
         raise CardlabError(f"{key}: cannot import {shown(name)}: {error}") from None
-
-
-def flatten(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    """{"agent": {"steps": 1}} as {"agent.steps": 1}."""
-    flat: dict[str, Any] = {}
-    for key, value in values.items():
-        flat |= flatten(value, f"{prefix}{key}.") if isinstance(value, Mapping) else {f"{prefix}{key}": value}
-    return flat

@@ -13,8 +13,9 @@ from cardlab import runs, storage
 from cardlab.agents import files
 from cardlab.errors import CardlabError, shown
 from cardlab.progress import say
-from cardlab.workflow import compose, evaluation, folders, learners, summary, tracking, training
-from cardlab.workflow.schema import Config, flatten
+from cardlab.settings import flatten
+from cardlab.workflow import compose, evaluation, folders, learners, study, summary, tracking, training
+from cardlab.workflow.schema import Config
 from cardlab.workflow.store import project_root
 
 _PACKAGE = Path(__file__).parents[1]
@@ -83,6 +84,15 @@ def simulate(resolved: Path, out: Path) -> None:
     evaluation.simulate(config.game, config.evaluation).save(out)
 
 
+def _training_code() -> bytes:
+    paths = sorted(path for part in _TRAINING_CODE for path in (_PACKAGE / part).rglob("*.py"))
+    return b"".join(path.read_bytes() for path in paths)
+
+
+def _work_folder(*inputs: Any) -> Path:
+    return project_root() / "runs" / ".pipeline" / folders.digest(inputs)
+
+
 def train(resolved: Path, out: Path) -> None:
     """DVC deletes outputs before a stage runs, so training happens in a folder that it does not know.
 
@@ -90,20 +100,16 @@ def train(resolved: Path, out: Path) -> None:
     same work resumes from its checkpoint.
     """
     config, name = _read(resolved)
-    inputs = hashlib.sha256()
-    for path in sorted(path for part in _TRAINING_CODE for path in (_PACKAGE / part).rglob("*.py")):
-        inputs.update(path.read_bytes())
+    inputs = hashlib.sha256(_training_code())
     for agent in learners.check(config):
         for weights in getattr(agent, "weights", {}).values():
             inputs.update(weights.tobytes())
-    work = project_root() / "runs" / ".pipeline" / folders.digest([config.identity(), inputs.hexdigest()])
+    work = _work_folder(config.identity(), inputs.hexdigest())
 
     training.run(config, name, work)
-    for file in (runs.AGENT, runs.CURVES, runs.POLICY):
-        if (work / file).exists():
-            storage.write_atomic(out / file, (work / file).read_bytes())
-    for snapshot in sorted(work.glob(f"{runs.SNAPSHOTS}/*.npz")):
-        storage.write_atomic(out / runs.SNAPSHOTS / snapshot.name, snapshot.read_bytes())
+    for path in runs.results(work):
+        if path.name != runs.METRICS:  # The evaluate stage writes its own.
+            storage.write_atomic(out / path.relative_to(work), path.read_bytes())
     folders.write_config(out, config.training_keys())
     shutil.rmtree(work)
 
@@ -146,4 +152,23 @@ def select(candidates: Path, pool: Path, out: Path, results: Path) -> None:
     storage.write_json(results, {"chosen": best.name, "win_rate_against_pool": table})
 
 
-STAGES: dict[str, Any] = {stage.__name__: stage for stage in (configure, simulate, train, evaluate, report, select)}
+def sweep(params: Path, out: Path) -> None:
+    """A study's trials. Their work folder stays, so that a change to the study trains only what is new."""
+    study.run(params, _work_folder(hashlib.sha256(_training_code()).hexdigest()), out)
+
+
+def compare(trials: Path, results: Path, plot: Path) -> None:
+    """The answer to one question of a study."""
+    from cardlab.report import comparison, sweep_plots
+
+    found = comparison.compare_all([runs.Run.load(folder) for folder in runs.find([trials])])
+    if len(found) != 1:
+        raise CardlabError(f"{trials} must hold two or more runs, all under the same rules")
+    storage.write_json(results, found[0].content())
+    storage.write_atomic(plot, sweep_plots.overview(found[0]))
+    print(f"{trials.name}: {found[0].conclusion}")
+
+
+STAGES: dict[str, Any] = {
+    stage.__name__: stage for stage in (configure, simulate, train, evaluate, report, select, sweep, compare)
+}

@@ -4,27 +4,20 @@ import contextlib
 import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, cast
 
 from hydra.core.hydra_config import HydraConfig
 from hydra.core.plugins import Plugins
 from hydra.errors import HydraException
 from hydra.types import HydraContext, RunMode
-from omegaconf import DictConfig
+from omegaconf import DictConfig, OmegaConf
 
 from cardlab import runs
 from cardlab.errors import CardlabError
 from cardlab.progress import say
-from cardlab.workflow import compose, folders, learners, tracking, training
+from cardlab.workflow import cluster, compose, folders, learners, tracking, training
 from cardlab.workflow.schema import Config
-from cardlab.workflow.training import Outcome
-
-
-class Trial(NamedTuple):
-    overrides: list[str]
-    config: Config
-    name: str
-    folder: Path
+from cardlab.workflow.training import Outcome, Trial
 
 
 def plan(overrides: Sequence[str], config_dir: Path | None = None) -> list[Trial]:
@@ -45,8 +38,14 @@ def plan(overrides: Sequence[str], config_dir: Path | None = None) -> list[Trial
 
 
 def run(overrides: Sequence[str], config_dir: Path | None = None) -> list[Outcome | CardlabError]:
-    """Each trial's outcome or error: one that fails does not stop the others."""
-    trials = plan(overrides, config_dir)
+    name = " ".join(["sweep", *(o for o in overrides if not _is_for_hydra(o) and not o.startswith("out="))])
+    return execute(plan(overrides, config_dir), name, list(filter(_is_for_hydra, overrides)), config_dir)
+
+
+def execute(
+    trials: list[Trial], name: str, launcher: list[str], config_dir: Path | None = None
+) -> list[Outcome | CardlabError]:
+    """Each trial's outcome or error: one that fails does not stop the others. `launcher` is Hydra's own overrides."""
     pending = [trial for trial in trials if not folders.is_finished(trial.folder)]
     outcomes: dict[Path, Outcome | CardlabError] = {
         trial.folder: Outcome(trial.name, trial.folder, runs.Run.load(trial.folder).metrics)
@@ -56,10 +55,9 @@ def run(overrides: Sequence[str], config_dir: Path | None = None) -> list[Outcom
     if outcomes:
         say(f"Skipping {len(outcomes)} of {len(trials)} trials, which have finished.")
     if pending:
-        name = " ".join(["sweep", *(o for o in overrides if not _is_for_hydra(o) and not o.startswith("out="))])
         token = folders.digest(sorted(str(trial.folder.resolve()) for trial in trials))
         with tracking.parent_run(trials[0].config, name, token) as parent:
-            launched = _launch(pending, [o for o in overrides if _is_for_hydra(o)], config_dir, parent)
+            launched = _launch(pending, launcher, config_dir, parent)
             outcomes |= dict(zip((trial.folder for trial in pending), launched, strict=True))
     return [outcomes[trial.folder] for trial in trials]
 
@@ -72,6 +70,10 @@ def _launch(
     trials: list[Trial], overrides: list[str], config_dir: Path | None, parent: str | None
 ) -> list[Outcome | CardlabError]:
     with _launcher_settings(overrides, config_dir) as (context, settings):
+        if settings.hydra.launcher._target_ == cluster.__name__:
+            return cluster.launch(
+                trials, cast(Any, OmegaConf.to_container(settings.hydra.launcher.ray, resolve=True)), parent
+            )
         parallel = not settings.hydra.launcher._target_.endswith("BasicLauncher")
         workers = settings.hydra.launcher.get("n_jobs", -1) if parallel else 1
         workers = min(len(trials), workers if workers > 0 else learners.cores())

@@ -15,8 +15,9 @@ from cardlab import __version__, runs, storage
 from cardlab.errors import CardlabError
 from cardlab.learn.loop import Row
 from cardlab.progress import say
+from cardlab.settings import flatten
 from cardlab.workflow import models
-from cardlab.workflow.schema import Config, flatten
+from cardlab.workflow.schema import Config
 from cardlab.workflow.store import Store, brief
 
 _TICKET = storage.Format("cardlab tracking", 1)

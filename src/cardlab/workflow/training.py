@@ -1,6 +1,7 @@
 """One training run, from its configuration to its finished folder."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,6 +19,16 @@ from cardlab.workflow.schema import Config
 from cardlab.workflow.tracking import Tracker
 
 _UNNAMED = ("game", "agent", "reward", "seed", "out", "threads", "device", "checkpoint_seconds", "snapshots")
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A run that a sweep has planned."""
+
+    overrides: list[str]
+    config: Config
+    name: str
+    folder: Path
 
 
 class Outcome(NamedTuple):
@@ -39,12 +50,19 @@ def label(config: Config, overrides: Sequence[str]) -> str:
     return " ".join([*words, f"seed={config.seed}"])
 
 
-def run(config: Config, name: str, folder: Path | None = None, parent: str | None = None) -> Outcome:
+def run(
+    config: Config,
+    name: str,
+    folder: Path | None = None,
+    parent: str | None = None,
+    company: learners.Company | None = None,
+) -> Outcome:
     """Train and evaluate in `folder`, by default a fresh one, or carry on from where it stopped.
 
-    `parent` is the MLflow run of the sweep that this run is a trial of.
+    `parent` is the MLflow run of the sweep that this run is a trial of. `company` stands in for
+    agents whose files are on another machine.
     """
-    company = learners.check(config)
+    company = company or learners.check(config)
     if folder:
         folders.check(folder, config.identity())
     tracker = Tracker(config, name, parent)

@@ -1,0 +1,91 @@
+"""The picture of a comparison: how the groups rank, and how they got there."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter, PercentFormatter
+
+from cardlab.report import plots
+from cardlab.report.comparison import Comparison, Group
+
+_OVER_TRAINING = {"wagers": "Wagers a round", "expeditions": "Expeditions a round", "round_score": "Own score"}
+_MOST_DOTS = 10  # With more groups, a setting that is a number becomes an axis.
+
+
+def overview(comparison: Comparison) -> bytes:
+    groups, (name, measure) = comparison.groups, next(iter(comparison.measures.items()))
+    axis = _number_axis(groups) if len(groups) > _MOST_DOTS else None
+    curves = [metric for metric in _OVER_TRAINING if metric in comparison.groups[0].runs[0].curves[-1] and not axis]
+    heights = [3.8 if axis else 0.9 + 0.3 * len(groups)] + [2.6] * bool(curves)
+    figure = Figure(figsize=(10, sum(heights)), layout="constrained")
+    rows = figure.subfigures(len(heights), height_ratios=heights, squeeze=False)[:, 0]
+    axes = rows[0].add_subplot()
+    plots.style(axes, f"{measure.title.capitalize()}: mean and 95% interval across seeds")
+    if axis:
+        _lines(axes, groups, name, axis)
+    else:
+        _dots(axes, groups, name)
+    if measure.form.endswith("%"):
+        (axes.yaxis if axis else axes.xaxis).set_major_formatter(PercentFormatter(1))
+    for number, metric in enumerate(curves, 1):
+        _over_training(rows[1].add_subplot(1, len(curves), number), groups, metric)
+    return plots.png(figure)
+
+
+def _colour(index: int) -> Any:
+    return colormaps["tab10"](index % 10)
+
+
+def _number_axis(groups: Sequence[Group]) -> str | None:
+    """The setting with the most values among those that are positive numbers."""
+    values = {key: [group.settings.get(key) for group in groups] for key in groups[0].settings}
+    numbers = {key: set(own) for key, own in values.items() if all(isinstance(v, int | float) and v > 0 for v in own)}
+    return max(numbers, key=lambda key: len(numbers[key]), default=None)
+
+
+def _dots(axes: Axes, groups: Sequence[Group], measure: str) -> None:
+    for row, group in enumerate(groups):
+        mean, low, high = group.estimate(measure)
+        axes.plot(group.values[measure], [row] * len(group.runs), "|", color="#888")
+        axes.plot([low, high], [row, row], color=_colour(row), linewidth=2)
+        axes.plot(mean, row, "o", color=_colour(row))
+    axes.set_yticks(range(len(groups)), [group.label for group in groups], parse_math=False)
+    axes.set_ylim(len(groups) - 0.5, -0.5)
+    axes.set_xlabel("Grey ticks are single seeds.", fontsize=8)
+
+
+def _lines(axes: Axes, groups: Sequence[Group], measure: str, axis: str) -> None:
+    lines: dict[str, list[Group]] = {}
+    for group in sorted(groups, key=lambda group: group.settings[axis]):
+        rest = {key: value for key, value in group.settings.items() if key != axis}
+        lines.setdefault(Group(rest, [], {}).label, []).append(group)
+    for index, (label, line) in enumerate(sorted(lines.items())):
+        places = [group.settings[axis] for group in line]
+        mean, low, high = np.array([group.estimate(measure) for group in line], float).T
+        axes.errorbar(places, mean, [mean - low, high - mean], fmt="o-", ms=4, color=_colour(index), label=label)
+    every = [group.settings[axis] for group in groups]
+    if max(every) >= 30 * min(every):
+        axes.set_xscale("log")
+    means = [group.values[measure].mean() for group in groups]
+    if max(means) >= 30 * min(means) > 0:
+        axes.set_yscale("log")
+    axes.set_xlabel(axis, fontsize=8)
+    for text in axes.legend(fontsize=8, frameon=False, loc="upper left", bbox_to_anchor=(1, 1)).get_texts():
+        text.set_parse_math(False)
+
+
+def _over_training(axes: Axes, groups: Sequence[Group], metric: str) -> None:
+    plots.style(axes, f"{_OVER_TRAINING[metric]} in training")
+    for index, group in enumerate(groups):
+        seen = [[(row["step"], row[metric]) for row in run.curves if metric in row] for run in group.runs]
+        if all(seen):
+            steps = [step for step, _ in seen[0]]
+            values = np.array([np.interp(steps, *zip(*points, strict=True)) for points in seen])  # type: ignore[call-overload]
+            axes.plot(steps, values.mean(axis=0), color=_colour(index))
+            axes.fill_between(steps, values.min(axis=0), values.max(axis=0), color=_colour(index), alpha=0.15, lw=0)
+    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+    axes.set_xlabel("turns; bands span the seeds", fontsize=8)

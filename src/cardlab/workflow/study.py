@@ -1,0 +1,50 @@
+"""A study: questions, each answered by sweeps. Its trials are the children of one MLflow run."""
+
+import dataclasses
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from cardlab import runs, settings, storage
+from cardlab.errors import CardlabError
+from cardlab.workflow import folders, sweep
+from cardlab.workflow.training import Trial
+
+
+@dataclass(frozen=True)
+class Design:
+    """A study's params.yaml. Each line is overrides, as `cardlab train -m` takes them."""
+
+    name: str
+    every_trial: str
+    questions: dict[str, list[str]]
+    smoke: str  # replaces the keys that it names, if `experiment` is smoke
+    launcher: str
+    experiment: Literal["smoke"] | None = None
+
+    def sweeps(self, question: str) -> list[list[str]]:
+        last = self.smoke if self.experiment else ""
+        lines = [shlex.split(f"{self.every_trial} {line} {last}") for line in self.questions[question]]
+        return [list({word.partition("=")[0]: word for word in words}.values()) for words in lines]
+
+
+def run(params: Path, work: Path, out: Path) -> None:
+    """Train in `work`, skipping what has finished there, and copy each question's runs to a folder in `out`."""
+    design = settings.parse(Design, runs.read_yaml(params), f"{params}: ")
+    trials: dict[str, Trial] = {}
+    members: dict[str, list[Trial]] = {question: [] for question in design.questions}
+    for question, own in members.items():
+        for overrides in design.sweeps(question):
+            for trial in sweep.plan(overrides):  # Questions share a trial that they have in common.
+                identity = folders.digest(trial.config.identity())
+                own.append(trials.setdefault(identity, dataclasses.replace(trial, folder=work / trial.folder.name)))
+
+    name = " ".join(filter(None, [design.name, design.experiment]))
+    outcomes = sweep.execute(list(trials.values()), name, shlex.split(design.launcher))
+    if failures := [str(outcome) for outcome in outcomes if isinstance(outcome, CardlabError)]:
+        raise CardlabError("\n".join(failures))
+    for question, own in members.items():
+        for trial in own:
+            for path in (trial.folder / runs.CONFIG, *runs.results(trial.folder)):
+                storage.write_atomic(out / question / path.relative_to(work), path.read_bytes())

@@ -1,0 +1,66 @@
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import yaml
+
+import cardlab
+from cardlab import runs
+from cardlab.arena.seeds import field_win_rates, separated
+from cardlab.games.lostcities import LostCities
+from cardlab.report.comparison import compare_all
+from tests.helpers import DATA, QUICK
+
+
+def blackjack_runs(regrets):
+    """A run folder for each seed of each state, with the given regrets."""
+    for state, values in regrets.items():
+        for seed, regret in enumerate(values):
+            folder = Path(shutil.copytree(DATA / "v1" / "blackjack", f"sweep/{state}-{seed}"))
+            config = yaml.safe_load((folder / "config.yaml").read_text())
+            config["seed"], config["game"]["state"] = seed, state
+            (folder / "config.yaml").write_text(yaml.safe_dump(config))
+            metrics = json.loads((folder / "metrics.json").read_text())
+            (folder / "metrics.json").write_text(json.dumps(metrics | {"regret": regret}))
+
+
+def compared():
+    (comparison,) = compare_all([runs.Run.load(folder) for folder in runs.find(["sweep"])])
+    return comparison
+
+
+def test_groups_are_ranked_and_only_clear_gaps_count(cli):
+    blackjack_runs({"far": [0.5, 0.51, 0.52], "near": [0.11, 0.14, 0.12], "<b>$x^": [0.1, 0.13, 0.11], "lone": [0.9]})
+    shutil.copytree("sweep/far-0", "sweep/far-0-again")
+    groups = compared().groups
+    assert [(group.label, len(group.runs), group.verdict) for group in groups] == [
+        ("state=<b>$x^", 3, "best"),
+        ("state=near", 3, "not separated"),
+        ("state=far", 3, "worse"),
+        ("state=lone", 1, "one seed"),
+    ]
+    assert np.allclose(groups[2].estimate("regret"), (0.51, 0.48516, 0.53484))
+    assert cli("report", "sweep")[0] == 0
+    page = Path("report.html").read_text()
+    assert "cannot separate it from state=near" in page and "<b>$x" not in page and "&lt;b&gt;$x" in page
+
+
+def test_equal_groups_are_seldom_separated():
+    def false_alarm(groups):
+        order = groups.mean(axis=1).argsort()
+        return separated(groups[order[0]], groups[order[-1]], len(groups))
+
+    assert np.mean([false_alarm(groups) for groups in np.random.default_rng(0).normal(size=(100, 6, 5))]) <= 0.08
+
+
+def test_the_field_is_the_same_for_everyone():
+    rates = field_win_rates(LostCities(), [cardlab.load(name) for name in ("random", "heuristic", "heuristic")])
+    assert np.allclose(rates, [1 / 6, 2 / 3, 2 / 3], atol=0.02)
+
+
+def test_a_sweep_of_rewards_is_grouped_by_reward_alone(cli):
+    assert cli("train", "-m", "game=lostcities", *QUICK, "reward=diff_bonus,win", "seed=0,1", "out=sweep")[0] == 0
+    comparison = compared()
+    assert {group.label for group in comparison.groups} == {"reward=diff_bonus", "reward=win"}
+    assert next(iter(comparison.measures)) == "field" and {"wagers", "opponent_score"} <= comparison.measures.keys()
