@@ -31,7 +31,7 @@ match:
   evaluation: {deals: 500}
   agent:
     init: outputs/margin
-    steps: 130_000_000
+    steps: 110_000_000
     width: 96
     layers: 3
     optimizer: muon

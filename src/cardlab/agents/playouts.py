@@ -8,7 +8,6 @@ from scipy.special import ndtr
 from cardlab.agents.base import Agent
 from cardlab.agents.network import MARGIN, MARGIN_UNIT, RESULT, NetworkAgent
 from cardlab.games.base import Game, States, as_bytes, take
-from cardlab.games.lostcities import engine
 
 ROUND_SPREAD = 45.0  # the standard deviation of one round's margin between good players, in points
 HORIZON = 8  # turns played out before a network's forecasts take over
@@ -22,14 +21,11 @@ class Playouts(NamedTuple):
     turns: int  # the work done
 
 
-def play_out(game: Game, agent: Agent, state: States, moves: np.ndarray, deals: np.ndarray) -> Playouts:
-    """Deal the unseen cards once for each stream in `deals`, make each move, and let `agent` play both seats."""
-    me, this_round = int(state["mover"][0]), int(state["round"][0])
-    worlds = take(state, np.zeros(len(deals), int))
-    worlds["stream"] = deals
-    worlds["round_turns"] = 0  # A position does not say how long the round has been.
-    engine.redeal_unseen(worlds)
-    states = take(worlds, np.tile(np.arange(len(deals)), len(moves)))
+def play_out(game: Game, agent: Agent, deals: States, moves: np.ndarray) -> Playouts:
+    """Make each move in each deal of one position, and let `agent` play on in both seats."""
+    me, this_round = int(deals["mover"][0]), int(deals["round"][0])
+    states = take(deals, np.tile(np.arange(len(deals)), len(moves)))
+    states["round_turns"] = 0  # A position does not say how long the round has been.
     dice = ~states["stream"]
     game.step(states, np.repeat(moves, len(deals)))
 
@@ -44,7 +40,7 @@ def play_out(game: Game, agent: Agent, state: States, moves: np.ndarray, deals: 
         depth, turns = depth + 1, turns + len(rows)
 
     lead = states["score"][:, me] - states["score"][:, 1 - me]
-    rounds_left = int(state["rounds"][0]) - this_round
+    rounds_left = int(deals["rounds"][0]) - this_round
     chances = ndtr(lead / (ROUND_SPREAD * rounds_left**0.5)) if rounds_left else (np.sign(lead) + 1) / 2
     if forecaster and len(rows):
         values = (
@@ -52,7 +48,7 @@ def play_out(game: Game, agent: Agent, state: States, moves: np.ndarray, deals: 
         )
         lead[rows] += values[:, MARGIN] * MARGIN_UNIT
         chances[rows] = (1 + values[:, RESULT].clip(-1, 1)) / 2
-    margins = lead - (state["banked"][0, me] - state["banked"][0, 1 - me])
+    margins = lead - (deals["banked"][0, me] - deals["banked"][0, 1 - me])
     return Playouts(
         margins.reshape(len(moves), -1).astype(float), chances.reshape(len(moves), -1).astype(float), turns + len(rows)
     )

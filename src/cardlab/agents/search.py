@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cardlab.agents.base import Agent
+from cardlab.agents.beliefs import Beliefs
 from cardlab.agents.network import NetworkAgent
 from cardlab.agents.outside import OutsideBot
 from cardlab.agents.playouts import play_out
@@ -18,6 +19,7 @@ from cardlab.games.lostcities.flat import Flat
 from cardlab.games.streams import Purpose, spawn
 
 WIN_POINTS = 120.0  # Moves are compared by margin + this × winning chance: the match first, the margin second.
+_MOST_BATCHES = 64  # Near a round's end a batch is few turns, and its fixed cost is what takes the time.
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,7 @@ class Search(Agent):
     def __init__(self, policy: Agent, seed: int = 0, effort: Effort | None = None) -> None:
         self.policy, self.seed, self.effort = policy, seed, effort or Effort()
         self.name = f"{policy.name}+search"
+        self._beliefs: dict[int, Beliefs] = {}  # for each number of colours
         if isinstance(policy, OutsideBot | Search):
             policy.close()
             raise CardlabError(
@@ -117,16 +120,22 @@ class Search(Agent):
         round at that same score, or at a better one for them.
         """
         endings = [move for move in moves if split_move(move)[3] == DECK]
-        margins = play_out(game, self.policy, state, np.array(endings, np.int32), np.zeros(1, np.uint64)).margins
-        return endings[margins.argmax()]
+        deal = self._deal(game, state, 1, np.random.default_rng(0))
+        return endings[play_out(game, self.policy, deal, np.array(endings, np.int32)).margins.argmax()]
+
+    def _deal(self, game: Game, state: States, count: int, dice: np.random.Generator) -> States:
+        suits = game.rules.suits
+        if suits not in self._beliefs:
+            self._beliefs[suits] = Beliefs(self.policy, suits)
+        return self._beliefs[suits].deal(game, state, count, dice)
 
     def _judge(self, game: Game, state: States, priors: dict[int, float], keep: Sequence[int] = ()) -> list[Candidate]:
         effort, own = self.effort, next(iter(priors))
-        deals = spawn(self.seed, Purpose.SEARCH, 64 * effort.batch).reshape(64, -1)
+        dice = np.random.default_rng(spawn(self.seed, Purpose.SEARCH, 1))
         outcomes = {move: np.zeros((2, 0)) for move in priors}
         alive, turns = list(priors), 0
-        for batch in deals:
-            played = play_out(game, self.policy, state, np.array(alive, np.int32), batch)
+        for _ in range(_MOST_BATCHES):
+            played = play_out(game, self.policy, self._deal(game, state, effort.batch, dice), np.array(alive, np.int32))
             for move, margins, chances in zip(alive, played.margins, played.chances, strict=True):
                 outcomes[move] = np.hstack([outcomes[move], [margins, chances]])
             worths = {move: outcomes[move][0] + WIN_POINTS * outcomes[move][1] for move in alive}
