@@ -11,17 +11,28 @@ import numpy as np
 from cardlab.agents.base import Agent
 from cardlab.games.base import Game, States, take
 from cardlab.games.lostcities import LostCities, Rules
-from cardlab.games.lostcities.cards import COUNT, FULL_SET, PLAYABLE, VALUES, WAGER, WAGER_BITS, make_card, single
+from cardlab.games.lostcities.cards import (
+    COUNT,
+    FULL_SET,
+    MAX_SUITS,
+    PLAYABLE,
+    VALUES,
+    WAGER,
+    WAGER_BITS,
+    make_card,
+    single,
+)
 from cardlab.games.streams import Purpose, spawn
 
 _GAMES = 600  # of self-play to count from
 _SITUATIONS = (len(VALUES), 9, 4, 10)  # a card's value, their expedition, the mover's, and the deck's size
-_CARDS = np.array([single(value) for value in VALUES], np.int16)
+_SETS = np.array([single(value) for value in VALUES], np.int16)
+_CARDS = np.array([[make_card(colour, value) for value in VALUES] for colour in range(MAX_SUITS)])
 
 
 def _copies(sets: np.ndarray) -> np.ndarray:
     """[..., values]: how many cards of each value the sets hold."""
-    return COUNT[sets[..., None] & np.where(np.array(VALUES) == WAGER, WAGER_BITS, _CARDS)]
+    return COUNT[sets[..., None] & np.where(np.array(VALUES) == WAGER, WAGER_BITS, _SETS)]
 
 
 def _survey(states: States, suits: int) -> tuple[np.ndarray, np.ndarray]:
@@ -32,10 +43,10 @@ def _survey(states: States, suits: int) -> tuple[np.ndarray, np.ndarray]:
     unseen = FULL_SET - mine - theirs - elsewhere[:, :suits]
     mine, theirs = mine[..., None], theirs[..., None]
 
-    skipped = COUNT[unseen[..., None] & PLAYABLE[theirs] & (_CARDS - 1)]  # what playing the card would shut out
-    fit = np.where(PLAYABLE[theirs] & _CARDS, 1 + np.minimum(skipped, 2), 0)
+    skipped = COUNT[unseen[..., None] & PLAYABLE[theirs] & (_SETS - 1)]  # what playing the card would shut out
+    fit = np.where(PLAYABLE[theirs] & _SETS, 1 + np.minimum(skipped, 2), 0)
     for_them = np.where(theirs, 1 + fit + 4 * (theirs & WAGER_BITS > 0), 0)
-    for_me = np.where(PLAYABLE[mine] & _CARDS, 1 + (mine > 0) + (mine & WAGER_BITS > 0), 0)
+    for_me = np.where(PLAYABLE[mine] & _SETS, 1 + (mine > 0) + (mine & WAGER_BITS > 0), 0)
     phase = states["deck_size"][:, None, None] // 6
     return np.ravel_multi_index((np.arange(len(VALUES)), for_them, for_me, phase), _SITUATIONS), _copies(unseen)
 
@@ -70,7 +81,7 @@ class Beliefs:
 
         worlds = take(state, np.zeros(count, int))
         worlds["stream"] = dice.integers(2**64, size=count, dtype=np.uint64)
-        worlds["deck"][:, :deck_size] = make_card(colours, np.array(VALUES)[kinds])[dice.permuted(decks, axis=1)]
+        worlds["deck"][:, :deck_size] = _CARDS[colours, kinds][dice.permuted(decks, axis=1)]
         worlds["hand"][:, opponent] = worlds["known"][:, opponent]
-        np.add.at(worlds["hand"][:, opponent], (np.arange(count)[:, None], colours[hands]), _CARDS[kinds[hands]])
+        np.add.at(worlds["hand"][:, opponent], (np.arange(count)[:, None], colours[hands]), _SETS[kinds[hands]])
         return worlds

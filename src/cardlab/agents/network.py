@@ -112,29 +112,34 @@ class NetworkAgent(Agent):
         chosen = np.zeros((len(states), encoding.stages), np.int16)
         for stage in range(encoding.stages):
             options, scores = self._score(game, states, logits, chosen, stage)
-            slots = scores.argmax(axis=1)
-            chosen[:, stage] = options[rows, slots]
-        while (looping := game.may_loop(states, encoding.moves(chosen))).any():  # Take the next best last option.
-            scores[looping, slots[looping]] = -np.inf
-            slots = scores.argmax(axis=1)
-            chosen[:, -1] = options[rows, slots]
-        return encoding.moves(chosen)
+            chosen[:, stage] = options[rows, scores.argmax(axis=1)]
+        moves = encoding.moves(chosen)
+        # A move that may loop gives way to the likeliest one that cannot, which may place another card.
+        if len(looping := np.flatnonzero(game.may_loop(states, moves))):
+            owners, legal, log_chances = self._all_moves(game, take(states, looping), logits[looping])
+            order = np.lexsort((-log_chances, game.may_loop(take(states, looping[owners]), legal), owners))
+            moves[looping] = legal[order[np.searchsorted(owners, np.arange(len(looping)))]]
+        return moves
 
     def distribution(self, game: Game, state: States) -> tuple[np.ndarray, np.ndarray]:
         """For a batch of one game: every legal move, likeliest first, and its probability."""
-        logits, _ = self.evaluate(game, state)
+        _, moves, log_chances = self._all_moves(game, state, self.evaluate(game, state)[0])
+        order = np.argsort(-log_chances, kind="stable")
+        return moves[order], np.exp(log_chances[order])
+
+    def _all_moves(self, game: Game, states: States, logits: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The legal moves of all games in order: each one's game, the move, and its log-probability."""
         encoding = self.encoding(game)
-        chosen, chances = np.zeros((1, encoding.stages), np.int16), np.ones(1)
+        owners, log_chances = np.arange(len(states)), np.zeros(len(states))
+        chosen = np.zeros((len(states), encoding.stages), np.int16)
         for stage in range(encoding.stages):
-            copies = np.zeros(len(chosen), int)
-            options, scores = self._score(game, take(state, copies), logits[copies], chosen, stage)
-            odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+            options, scores = self._score(game, take(states, owners), logits[owners], chosen, stage)
+            scores -= scores.max(axis=1, keepdims=True)
+            scores -= np.log(np.exp(scores).sum(axis=1, keepdims=True))
             branch, slot = np.nonzero(options != NO_OPTION)
-            chances = chances[branch] * (odds / odds.sum(axis=1, keepdims=True))[branch, slot]
-            chosen = chosen[branch]
+            owners, chosen, log_chances = owners[branch], chosen[branch], log_chances[branch] + scores[branch, slot]
             chosen[:, stage] = options[branch, slot]
-        order = np.argsort(-chances, kind="stable")
-        return encoding.moves(chosen)[order], chances[order]
+        return owners, encoding.moves(chosen), log_chances
 
     def _score(
         self, game: Game, states: States, logits: np.ndarray, chosen: np.ndarray, stage: int

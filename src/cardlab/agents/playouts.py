@@ -10,7 +10,10 @@ from cardlab.agents.network import MARGIN, MARGIN_UNIT, RESULT, NetworkAgent
 from cardlab.games.base import Game, States, as_bytes, take
 
 ROUND_SPREAD = 45.0  # the standard deviation of one round's margin between good players, in points
-HORIZON = 8  # turns played out before a network's forecasts take over
+# Turns played out before a network's forecasts take over. It must be even: forecasts from the
+# opponent's seat do not know the mover's hand, and so cannot tell the moves apart.
+HORIZON = 6
+ENDGAME = 12  # With this few cards in the deck, forecasts are worse than playing to the end.
 
 
 class Playouts(NamedTuple):
@@ -29,7 +32,8 @@ def play_out(game: Game, agent: Agent, deals: States, moves: np.ndarray) -> Play
     dice = ~states["stream"]
     game.step(states, np.repeat(moves, len(deals)))
 
-    forecaster = agent if isinstance(agent, NetworkAgent) and agent.forecasts else None
+    early = deals["deck_size"][0] > ENDGAME
+    forecaster = agent if early and isinstance(agent, NetworkAgent) and agent.forecasts else None
     depth, turns = 1, len(states)
     while len(rows := np.flatnonzero(~states["done"] & (states["round"] == this_round))):
         if forecaster and depth >= HORIZON:
@@ -43,9 +47,7 @@ def play_out(game: Game, agent: Agent, deals: States, moves: np.ndarray) -> Play
     rounds_left = int(deals["rounds"][0]) - this_round
     chances = ndtr(lead / (ROUND_SPREAD * rounds_left**0.5)) if rounds_left else (np.sign(lead) + 1) / 2
     if forecaster and len(rows):
-        values = (
-            forecaster.evaluate(game, take(states, rows))[1] * np.where(states["mover"][rows] == me, 1, -1)[:, None]
-        )
+        _, values = forecaster.evaluate(game, take(states, rows))
         lead[rows] += values[:, MARGIN] * MARGIN_UNIT
         chances[rows] = (1 + values[:, RESULT].clip(-1, 1)) / 2
     margins = lead - (deals["banked"][0, me] - deals["banked"][0, 1 - me])

@@ -27,8 +27,10 @@ class Effort:
     """Work is counted in turns played out, never in seconds, so a seed fixes the result."""
 
     turns: int = 24_000
-    moves: int = 6
-    least_prior: float = 0.002  # A move that the policy likes less is not tried.
+    moves: int = 5
+    least_prior: float = 0.001  # A move that the policy likes less is not tried, until the last cards.
+    last_cards: int = 5  # From here playouts are short, and one turn more or less decides much ...
+    last_moves: int = 16  # ... so this many moves are tried.
     batch: int = 48  # deals between looks at the evidence
     evidence: float = 1.0  # standard errors by which a move must beat the policy's own
     hopeless: float = 2.0  # standard errors behind the leader at which a move is dropped
@@ -104,7 +106,10 @@ class Search(Agent):
         if isinstance(self.policy, NetworkAgent):
             legal, chances = self.policy.distribution(game, state)
             allowed = ~game.may_loop(take(state, np.zeros(len(legal), int)), legal)
-            liked = legal[allowed & (chances >= self.effort.least_prior)][: self.effort.moves]
+            if state["deck_size"][0] <= self.effort.last_cards:
+                liked = legal[allowed][: self.effort.last_moves]
+            else:
+                liked = legal[allowed & (chances >= self.effort.least_prior)][: self.effort.moves]
         else:  # A policy without probabilities has no second choice, so try every card.
             legal = Flat(game.rules.suits).legal_moves(state)
             chances, liked = (legal == own) * 1.0, legal[[split_move(move)[3] == DECK for move in legal]]

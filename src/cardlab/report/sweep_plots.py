@@ -49,7 +49,7 @@ def _number_axis(groups: Sequence[Group]) -> str | None:
 
 def _dots(axes: Axes, groups: Sequence[Group], measure: str) -> None:
     for row, group in enumerate(groups):
-        mean, low, high = group.estimate(measure)
+        mean, low, high = np.array(group.estimate(measure), float)
         axes.plot(group.values[measure], [row] * len(group.runs), "|", color="#888")
         axes.plot([low, high], [row, row], color=_colour(row), linewidth=2)
         axes.plot(mean, row, "o", color=_colour(row))
