@@ -3,6 +3,8 @@ PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 PIP := "$(BIN)/python" -m pip install --quiet --no-compile --constraint constraints.txt
 export PATH := $(BIN):$(PATH)
+# Modules are compiled when first imported, not all at install. Without that cache every start is slow.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: all install test test-slow lint bench champion
 

@@ -106,3 +106,16 @@ def test_a_network_that_loves_to_swap_still_ends_its_rounds():
     agent.weights["policy.bias"][10:22] += 100  # always discard, always draw from a pile
     summary = Duel(LostCities(Rules(turn_limit=5000)), agent, agent).play(streams(3)).summary()
     assert summary["stalled_rounds"] == 0 and summary["round_length"] > 60
+
+
+def test_a_swap_that_may_loop_gives_way_to_the_likeliest_other_move():
+    game, agent = LostCities(), cardlab.load("champion")
+    agent.weights["policy.bias"][20:22] += 8  # keen to draw from a pile
+    states, replaced = midgame(game, 100, 30), 0
+    for state, move in zip(states[:, None], agent.choose(game, states, streams(100)), strict=True):
+        legal, _ = agent.distribution(game, state)
+        allowed = legal[~game.may_loop(np.repeat(state, len(legal)), legal)]
+        assert move in allowed
+        if legal[0] != allowed[0]:
+            replaced += move == allowed[0]
+    assert replaced >= 5

@@ -63,7 +63,8 @@ def test_the_smoke_pipeline(clone):
     assert len(runs) == 2 and all("cardlab.model" in logged.data.tags for logged in runs)
     assert not stages_run("dvc repro")
     assert len(stages_run("dvc repro --force")) == 8 and outputs() == first
-    run("git commit -qam smoke")
+    run("git add -A")
+    run("git commit -qm smoke")
 
     run("dvc remote add --local -d folder ../remote")
     run("dvc push")
@@ -92,7 +93,8 @@ def test_experiments_and_a_kill_under_dvc(clone):
     run("cardlab train experiment=smoke agent.games=60000000 tracking.enabled=false out=../unbroken")
     assert Path("outputs/blackjack/agent.npz").read_bytes() == Path("../unbroken/agent.npz").read_bytes()
     assert len(mlflow_runs()[1]) == 2
-    run("git commit -qam smoke")
+    run("git add -A")
+    run("git commit -qm smoke")
 
     assert stages_run("dvc exp run -S lostcities.reward=win") == {
         "configure",
