@@ -59,9 +59,8 @@ def main() -> None:
     margins, shares, seconds = (np.concatenate(column) for column in zip(*results, strict=True))
     rate, margin = rate_interval(shares)._asdict(), mean_interval(margins)._asdict()
     print(f"{len(margins)} pairs: search wins {percent(rate)}, margin {points(margin)}")
-    print(
-        f"seconds a move: mean {seconds.mean():.2f}, 99% within {np.quantile(seconds, 0.99):.2f}, most {seconds.max():.2f}"
-    )
+    usual, most = np.quantile(seconds, [0.99, 1])
+    print(f"seconds a move: mean {seconds.mean():.2f}, 99% within {usual:.2f}, most {most:.2f}")
 
 
 if __name__ == "__main__":
