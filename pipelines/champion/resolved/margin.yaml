@@ -1,0 +1,55 @@
+# Written by the configure stage. Edit conf/ or params.yaml, not this file.
+label: lostcities end_diff deals=500 steps=50000000 width=96 layers=3 optimizer=muon
+  learning_rate=0.006 entropy=0.12 entropy_end=0.5 forecast_weight=0.25 shards=4 envs=1024
+  rollout=64 minibatch=4096 mix=[{suits:5},{suits:6}] seed=101
+seed: 101
+threads: null
+device: auto
+out: null
+checkpoint_seconds: 20
+snapshots: 3
+evaluation:
+  deals: 500
+  seed: 0
+tracking:
+  enabled: true
+  experiment: null
+agent:
+  name: ppo
+  steps: 50000000
+  width: 96
+  layers: 3
+  envs: 1024
+  rollout: 64
+  minibatch: 4096
+  epochs: 1
+  shards: 4
+  cuda_scale: 4
+  optimizer: muon
+  precision: float32
+  learning_rate: 0.006
+  gamma: 1.0
+  gae_lambda: 0.9
+  clip: 0.2
+  entropy: 0.12
+  entropy_end: 0.5
+  value_weight: 0.5
+  forecast_weight: 0.25
+  max_grad_norm: 1.0
+  stall_penalty: 1.0
+  max_stalls: 0.5
+  mix:
+  - suits: 5
+  - suits: 6
+  init: null
+  opponent: null
+reward: end_diff
+reward_options:
+  function: cardlab.games.rewards.end_diff
+  scale: 30
+game:
+  name: lostcities
+  suits: 5
+  rounds: 1
+  turn_limit: 200
+  observation: symmetric
