@@ -12,7 +12,7 @@ from cardlab.games.base import Game, States, as_bytes, take
 ROUND_SPREAD = 45.0  # the standard deviation of one round's margin between good players, in points
 # Turns played out before a network's forecasts take over. It must be even: forecasts from the
 # opponent's seat do not know the mover's hand, and so cannot tell the moves apart.
-HORIZON = 6
+HORIZON = 10
 ENDGAME = 12  # With this few cards in the deck, forecasts are worse than playing to the end.
 
 

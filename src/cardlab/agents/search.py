@@ -19,21 +19,23 @@ from cardlab.games.lostcities.flat import Flat
 from cardlab.games.streams import Purpose, spawn
 
 WIN_POINTS = 120.0  # Moves are compared by margin + this × winning chance: the match first, the margin second.
-_MOST_BATCHES = 64  # Near a round's end a batch is few turns, and its fixed cost is what takes the time.
+_LEAST_BELIEVED = 1e-3  # A smaller probability counts as this one.
+_MOST_BATCHES = 16  # Near a round's end a batch is few turns, and its fixed cost is what takes the time.
 
 
 @dataclass(frozen=True)
 class Effort:
     """Work is counted in turns played out, never in seconds, so a seed fixes the result."""
 
-    turns: int = 24_000
+    turns: int = 16_000
     moves: int = 5
     least_prior: float = 0.001  # A move that the policy likes less is not tried, until the last cards.
     last_cards: int = 5  # From here playouts are short, and one turn more or less decides much ...
     last_moves: int = 16  # ... so this many moves are tried.
-    batch: int = 48  # deals between looks at the evidence
+    batch: int = 64  # deals between looks at the evidence
     evidence: float = 1.0  # standard errors by which a move must beat the policy's own
-    hopeless: float = 2.0  # standard errors behind the leader at which a move is dropped
+    trust: float = 0.3  # and further points, for each factor of e by which a network likes the move less
+    hopeless: float = 2.5  # standard errors behind the leader at which a move is dropped
 
 
 class Candidate(NamedTuple):
@@ -134,16 +136,22 @@ class Search(Agent):
             self._beliefs[suits] = Beliefs(self.policy, suits)
         return self._beliefs[suits].deal(game, state, count, dice)
 
+    def _handicaps(self, priors: dict[int, float]) -> dict[int, float]:
+        """Playouts end in forecasts, whose errors more deals do not remove. So the policy's opinion still counts."""
+        trust = self.effort.trust if isinstance(self.policy, NetworkAgent) else 0.0
+        dislike = -np.log(np.maximum(list(priors.values()), _LEAST_BELIEVED))
+        return dict(zip(priors, trust * np.maximum(dislike - dislike[0], 0), strict=True))
+
     def _judge(self, game: Game, state: States, priors: dict[int, float], keep: Sequence[int] = ()) -> list[Candidate]:
         effort, own = self.effort, next(iter(priors))
         dice = np.random.default_rng(spawn(self.seed, Purpose.SEARCH, 1))
         outcomes = {move: np.zeros((2, 0)) for move in priors}
-        alive, turns = list(priors), 0
+        alive, turns, handicaps = list(priors), 0, self._handicaps(priors)
         for _ in range(_MOST_BATCHES):
             played = play_out(game, self.policy, self._deal(game, state, effort.batch, dice), np.array(alive, np.int32))
             for move, margins, chances in zip(alive, played.margins, played.chances, strict=True):
                 outcomes[move] = np.hstack([outcomes[move], [margins, chances]])
-            worths = {move: outcomes[move][0] + WIN_POINTS * outcomes[move][1] for move in alive}
+            worths = {move: outcomes[move][0] + WIN_POINTS * outcomes[move][1] - handicaps[move] for move in alive}
             leader = max(alive, key=lambda move: worths[move].mean())
             gaps = {move: paired(worths[leader], worths[move]) for move in alive}
             rivals = [move for move, (gap, error) in gaps.items() if gap < effort.hopeless * error]
@@ -160,5 +168,5 @@ class Search(Agent):
         ]
         gains = {c.move: paired(c.worths, candidates[0].worths) for c in candidates}
         contenders = [own] if state["deck_size"][0] == 1 else alive
-        chosen = max(contenders, key=lambda move: gains[move][0] - effort.evidence * gains[move][1])
+        chosen = max(contenders, key=lambda move: gains[move][0] - effort.evidence * gains[move][1] - handicaps[move])
         return sorted(candidates, key=lambda c: (c.move != chosen, -gains[c.move][0]))
