@@ -14,32 +14,62 @@ from cardlab import load
 from cardlab.agents.search import Search
 from cardlab.arena.duel import Duel
 from cardlab.arena.intervals import mean_interval, rate_interval
+from cardlab.arena.play import turns
 from cardlab.arena.text import percent, points
-from cardlab.games.base import Game, States
+from cardlab.games.base import Game, States, take
 from cardlab.games.lostcities import LostCities
 from cardlab.games.streams import Purpose, spawn
 from cardlab.progress import progress_bar
 
+SHUFFLES = 48
 
-class TimedSearch(Search):
+
+class WatchedSearch(Search):
+    """Keeps each move's seconds, and the true worth of each move that overrules the policy.
+
+    Summed over a round, those worths have the same mean as the margin that search adds (the
+    performance difference lemma of Kakade and Langford, 2002), with far less of the cards' luck.
+    """
+
     seconds: list[float]
+    worths: list[float]
 
     def choose(self, game: Game, states: States, streams: np.ndarray) -> np.ndarray:
         start = time.perf_counter()
         moves = super().choose(game, states, streams)
         self.seconds.append(time.perf_counter() - start)
+        own = self.policy.choose(game, states, streams)
+        if moves[0] != own[0]:
+            self.worths.append(self._true_worth(game, states, np.concatenate([moves, own])))
         return moves
 
+    def _true_worth(self, game: Game, state: States, moves: np.ndarray) -> float:
+        """The first move's margin less the second's: with the real hands, over shuffles of the real deck."""
+        me, size = state["mover"][0], state["deck_size"][0]
+        worlds = take(state, np.zeros(2 * SHUFFLES, int))
+        decks = np.random.default_rng(int(state["stream"][0])).permuted(worlds["deck"][:SHUFFLES, :size], axis=1)
+        worlds["deck"][:, :size] = np.tile(decks, (2, 1))
+        game.step(worlds, np.repeat(moves, SHUFFLES))
+        for _ in turns(game, [self.policy] * 2, worlds):
+            pass
+        first, second = (worlds["score"][:, me] - worlds["score"][:, 1 - me]).reshape(2, -1).mean(axis=1)
+        return float(first - second)
 
-def play(name: str, deals: np.ndarray, seed: int) -> tuple[list[float], list[float], list[float]]:
-    """Each pair's margin and share, and each move's seconds."""
+
+def play(name: str, deals: np.ndarray, seed: int) -> tuple[list[float], ...]:
+    """Each pair's margin, share and overruled moves' worth a round, and each move's seconds."""
     game, network = LostCities(), load(name)
-    search = TimedSearch(network, seed)
+    search = WatchedSearch(network, seed)
+    margins, shares, worths, search.seconds = [], [], [], []
     with threadpool_limits(1):
-        search.seconds = []
         search.analyse(game, game.new(deals[:1]))  # loads the kernels and counts the beliefs
-        summaries = [Duel(game, search, network).play(deal).summary() for deal in deals[:, None]]
-    return [s["margin"]["mean"] for s in summaries], [s["win_rate"]["mean"] for s in summaries], search.seconds
+        for deal in deals[:, None]:
+            search.worths = []
+            summary = Duel(game, search, network).play(deal).summary()
+            margins.append(summary["margin"]["mean"])
+            shares.append(summary["win_rate"]["mean"])
+            worths.append(sum(search.worths) / 2)
+    return margins, shares, worths, search.seconds
 
 
 def main() -> None:
@@ -56,9 +86,10 @@ def main() -> None:
         for result in Parallel(arguments.processes, return_as="generator")(jobs):
             results.append(result)
             bar.update(len(result[0]))
-    margins, shares, seconds = (np.concatenate(column) for column in zip(*results, strict=True))
+    margins, shares, worths, seconds = (np.concatenate(column) for column in zip(*results, strict=True))
     rate, margin = rate_interval(shares)._asdict(), mean_interval(margins)._asdict()
     print(f"{len(margins)} pairs: search wins {percent(rate)}, margin {points(margin)}")
+    print(f"from the worth of the overruled moves: margin {points(mean_interval(worths)._asdict())}")
     usual, most = np.quantile(seconds, [0.99, 1])
     print(f"seconds a move: mean {seconds.mean():.2f}, 99% within {usual:.2f}, most {most:.2f}")
 
