@@ -24,7 +24,7 @@ def test_a_run_logs_everything_and_its_model_plays_in_a_fresh_process_after_a_mo
     subprocess.run([*git, "commit", "-q", "--allow-empty", "-m", "start"], check=True)
     status, out, _ = cli("train", "game=lostcities", "experiment=smoke", "reward=diff", "out=run")
     client, (run,) = mlflow_runs()
-    assert status == 0 and run.info.run_name == "lostcities diff smoke seed=0" and run.info.status == "FINISHED"
+    assert status == 0 and run.info.run_name == "diff smoke seed=0" and run.info.status == "FINISHED"
     assert run.data.params["game.suits"] == "5" and run.data.params["reward"] == "diff"
     assert run.data.tags["mlflow.source.git.commit"] == subprocess.getoutput("git rev-parse HEAD")
     assert run.data.metrics["vs_heuristic/win_rate"] == metrics("run")["vs_heuristic"]["win_rate"]["mean"]

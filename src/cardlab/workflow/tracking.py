@@ -103,7 +103,9 @@ class Tracker:
         if run is None:
             tags = {_RUN_TAG: self._ticket["token"], **self._ticket["tags"]}
             tags |= {"mlflow.parentRunId": self._parent} if self._parent else {}
-            run = store.client.create_run(experiment, tags=tags, run_name=self._ticket["name"])
+            # MLflow's list cuts names short, so what tells runs apart goes first. The experiment names the game.
+            name = self._ticket["name"].removeprefix(f"{self.config.game.name} ")
+            run = store.client.create_run(experiment, tags=tags, run_name=name)
         self._run = run.info.run_id
         if not run.data.params:
             parameters = flatten(self.config.training_keys())
