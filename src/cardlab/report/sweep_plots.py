@@ -1,5 +1,6 @@
 """The picture of a comparison: how the groups rank, and how they got there."""
 
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -53,7 +54,7 @@ def _dots(axes: Axes, groups: Sequence[Group], measure: str) -> None:
         axes.plot(group.values[measure], [row] * len(group.runs), "|", color="#888")
         axes.plot([low, high], [row, row], color=_colour(row), linewidth=2)
         axes.plot(mean, row, "o", color=_colour(row))
-    axes.set_yticks(range(len(groups)), [group.label for group in groups], parse_math=False)
+    axes.set_yticks(range(len(groups)), [textwrap.fill(group.label, 60) for group in groups], parse_math=False)
     axes.set_ylim(len(groups) - 0.5, -0.5)
     axes.set_xlabel("Grey ticks are single seeds.", fontsize=8)
 
