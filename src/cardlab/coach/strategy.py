@@ -78,7 +78,7 @@ def advice(cell: Cell) -> str:
     """What to do differently in a cell that costs something."""
     better = "hit" if cell.optimal_hits > cell.hits else "stay"
     gap = abs(cell.optimal_hits - cell.hits)
-    return better if gap > 0.995 else f"{better} with some of these hands"
+    return better if gap > 0.995 else f"{better}, some hands"
 
 
 def policy_csv(agent: Trained) -> str:
