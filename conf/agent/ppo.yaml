@@ -21,7 +21,8 @@ gae_lambda: 0.9  # With a low lambda and little entropy, the agent never learns 
 entropy: 0.1
 entropy_end: 0.2  # the share of the entropy bonus that is left at the end
 value_weight: 0.5
-forecast_weight: 0.0  # above 0, the critic also learns the margin and the winning chance, which speeds up search
+forecast_weight: 0.0  # above 0, the critics also learn the margin and the winning chance; search uses a referee's
+referee: 0  # above 0, the width of a second critic that sees both hands and takes the luck out of the advantages
 
 stall_penalty: 1.0  # to both seats when a round reaches the turn limit, in scaled reward
 max_stalls: 0.5  # Training stops if more than this share of games stall, 20 iterations in a row.

@@ -63,6 +63,7 @@ def test_the_named_experiments_are_to_the_letter():
         ("game=lostcities agent=qlearning", "cannot learn lostcities"),
         ("game=blackjack reward=diff", "reward=diff"),
         ("game=blackjack agent=ppo reward=diff", "needs two players"),
+        ("game=blackjack agent=ppo agent.referee=8", "agent.referee cannot judge blackjack"),
         ("game=blackjack game.suits=6", "unknown key game.suits for game=blackjack"),
         ("experiment=post game.suits=6", "has five colours"),
         ("game=lostcities agent.envs=33", "multiple of agent.shards"),

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from cardlab import games, storage
-from cardlab.agents.network import HEADS, NetworkAgent, forward
+from cardlab.agents.network import HEADS, NetworkAgent, Weights, forward, split_referee, with_referee
 from cardlab.agents.table import TableAgent
 from cardlab.errors import CardlabError, shown
 from cardlab.games.base import Game
@@ -22,7 +22,8 @@ def save(agent: Trained, path: Path) -> None:
     if isinstance(agent, TableAgent):
         storage.write_archive(path, FORMAT, meta | {"kind": "table"}, {"values": agent.values})
     else:
-        storage.write_archive(path, FORMAT, meta | {"kind": "network", "forecasts": agent.forecasts}, agent.weights)
+        arrays = with_referee(agent.weights, agent.referee)
+        storage.write_archive(path, FORMAT, meta | {"kind": "network", "forecasts": agent.forecasts}, arrays)
 
 
 def load(path: Path) -> Trained:
@@ -50,12 +51,17 @@ def _build(game: Game, meta: dict[str, Any], arrays: dict[str, np.ndarray]) -> T
         return TableAgent(game, arrays["values"])
     if meta.get("kind") != "network":
         raise CardlabError(f"its kind is {shown(meta.get('kind'))}, not table or network")
-    encoding = game.encoding()
-    try:
-        logits, values = forward(arrays, np.zeros((1, *encoding.shape), np.float32))
-        fits = logits.shape == (1, np.prod(encoding.shape[:-1]) * encoding.outputs) and values.shape == (1, HEADS)
-    except (KeyError, ValueError):
-        fits = False
-    if not fits:
+    encoding, (weights, referee) = game.encoding(), split_referee(arrays)
+    if not _fits(weights, encoding.shape, encoding.outputs):
         raise CardlabError("its layers do not fit its rules")
-    return NetworkAgent(game, arrays, forecasts=meta.get("forecasts") is True)
+    if referee and not _fits(referee, game.open_view().shape, game.open_view().cards * HEADS):
+        raise CardlabError("its referee's layers do not fit its rules")
+    return NetworkAgent(game, weights, forecasts=meta.get("forecasts") is True, referee=referee or None)
+
+
+def _fits(weights: Weights, shape: tuple[int, ...], outputs: int) -> bool:
+    try:
+        logits, values = forward(weights, np.zeros((1, *shape), np.float32))
+    except (KeyError, ValueError):
+        return False
+    return logits.shape == (1, np.prod(shape[:-1]) * outputs) and values.shape == (1, HEADS)

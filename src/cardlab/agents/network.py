@@ -9,7 +9,7 @@ import numpy as np
 
 from cardlab.agents.base import Agent
 from cardlab.errors import CardlabError
-from cardlab.games.base import NO_OPTION, Encoding, Game, States, take
+from cardlab.games.base import NO_OPTION, Encoding, Game, OpenView, States, take
 
 Weights = Mapping[str, np.ndarray]
 
@@ -19,11 +19,23 @@ RETURN, MARGIN, RESULT, HEADS = 0, 1, 2, 3
 MARGIN_UNIT = 30.0  # points
 POOLING = 0.2  # scales a sum over five or six groups back to the size of one
 
+_REFEREE = "referee."
 _CHUNK = 256  # games at a time, so that activations stay in the processor's cache
 
 
 def _depth(weights: Weights, stack: str) -> int:
     return sum(name.startswith(f"{stack}.") and name.endswith(".weight") for name in weights)
+
+
+def with_referee(own: Weights, referee: Weights | None) -> dict[str, np.ndarray]:
+    """A network's arrays and its referee's in one mapping, as a file holds them."""
+    return {**own, **{_REFEREE + name: array for name, array in (referee or {}).items()}}
+
+
+def split_referee(arrays: Weights) -> tuple[dict[str, np.ndarray], dict[str, np.ndarray]]:
+    """The reverse of `with_referee`."""
+    own = {name: array for name, array in arrays.items() if not name.startswith(_REFEREE)}
+    return own, {name.removeprefix(_REFEREE): array for name, array in arrays.items() if name not in own}
 
 
 def forward(weights: Weights, observations: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -68,6 +80,7 @@ class NetworkAgent(Agent):
     weights: Weights
     forecasts: bool = False  # whether the MARGIN and RESULT heads were trained
     name: str = "ppo"
+    referee: Weights | None = None  # the critic of `learn/referee.py`, which `choose` never asks
 
     def __post_init__(self) -> None:
         self.game_name = self.trained_on.name
@@ -104,6 +117,15 @@ class NetworkAgent(Agent):
         if not np.isfinite(logits).all():
             raise CardlabError(f"{self.name}: the network gave a NaN or infinite logit")
         return logits, values
+
+    def ask_referee(self, view: OpenView, states: States) -> tuple[np.ndarray, np.ndarray]:
+        """The cards' prices [games, groups * cards, HEADS] and the values [games, HEADS], with the hands face up."""
+        if self.referee is None:
+            raise CardlabError(f"{self.name} was trained without agent.referee")
+        chunks = (states[start : start + _CHUNK] for start in range(0, len(states), _CHUNK))
+        parts = [forward(self.referee, view.observe(chunk)) for chunk in chunks]
+        prices, values = (np.concatenate(part) for part in zip(*parts, strict=True))
+        return prices.reshape(len(states), -1, HEADS), values
 
     def choose(self, game: Game, states: States, streams: np.ndarray) -> np.ndarray:
         logits, _ = self.evaluate(game, states)

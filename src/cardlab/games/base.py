@@ -75,6 +75,24 @@ class Encoding(ABC):
         return chosen[:, 0].astype(np.int32)
 
 
+class OpenView(ABC):
+    """A game with every hand face up, for a critic that judges moves. Nothing chooses a move from it."""
+
+    shape: tuple[int, int]  # (groups, inputs)
+    cards: int  # the kinds of card in each group
+
+    @abstractmethod
+    def observe(self, states: States) -> np.ndarray:
+        """Each game from its mover's side, without the deck's order: float32 [games, *shape]."""
+
+    @abstractmethod
+    def surprises(self, before: States, after: States) -> np.ndarray:
+        """The cards that chance gave each mover in a turn, less their probabilities: float32 [games, groups, cards].
+
+        Whatever the move, the mean of this over the deck's orders must be 0.
+        """
+
+
 class Tabular(NamedTuple):
     """A one-player game as Q-learning plays it. The functions are `jit.inline`; row -1 is the end."""
 
@@ -141,6 +159,9 @@ class Game(ABC):
     def may_loop(self, states: States, moves: np.ndarray) -> np.ndarray:
         """Which of these legal moves a deterministic player must avoid, or two such could play for ever."""
         return np.zeros(len(states), bool)
+
+    def open_view(self) -> OpenView:
+        raise CardlabError(f"agent.referee cannot judge {self.name}, which has no view with the hands face up")
 
     def tabular(self) -> Tabular:
         raise CardlabError(f"agent=qlearning cannot learn {self.name}, which has no table of states")

@@ -34,6 +34,7 @@ class PPOConfig:
     mix: tuple[dict[str, Any], ...] = ()
     init: str | None = None
     opponent: str | None = None
+    referee: int = bounded(0, ge=0, le=2048)
 
     def __post_init__(self) -> None:
         if self.envs % self.shards:

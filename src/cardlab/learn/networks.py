@@ -7,7 +7,7 @@ the legal options of a stage from what `forward` returned.
 import torch
 from torch import Tensor, nn
 
-from cardlab.agents.network import HEADS, POOLING
+from cardlab.agents.network import HEADS, POOLING, Weights
 from cardlab.games.base import Encoding
 from cardlab.learn import sparse
 
@@ -40,13 +40,13 @@ class SymmetricNetwork(nn.Module):
     the same weights serve any number of groups.
     """
 
-    def __init__(self, encoding: Encoding, width: int, layers: int, generator: torch.Generator) -> None:
+    def __init__(self, inputs: int, outputs: int, width: int, layers: int, generator: torch.Generator) -> None:
         super().__init__()
-        self.embed = Linear(encoding.shape[-1], width, generator)
+        self.embed = Linear(inputs, width, generator)
         self.gather = nn.ModuleList(Linear(width, width, generator) for _ in range(layers - 1))
         self.spread = nn.ModuleList(Linear(width, width, generator, 0.5) for _ in range(layers - 1))
         self.mix = nn.ParameterList(_matrix(width, width, _RELU_GAIN, generator) for _ in range(layers - 1))
-        self.policy = Linear(width, encoding.outputs, generator, _POLICY_GAIN)
+        self.policy = Linear(width, outputs, generator, _POLICY_GAIN)
         self.critic = Linear(width, width, generator)
         self.value = Linear(width, HEADS, generator, 0.3)
 
@@ -101,8 +101,25 @@ Network = SymmetricNetwork | FlatNetwork
 
 
 def build(encoding: Encoding, width: int, layers: int, seed: int) -> Network:
-    kind = SymmetricNetwork if len(encoding.shape) == 2 else FlatNetwork
-    network = kind(encoding, width, layers, torch.Generator().manual_seed(seed))
+    generator = torch.Generator().manual_seed(seed)
+    network: Network
+    if len(encoding.shape) == 2:
+        network = SymmetricNetwork(encoding.shape[-1], encoding.outputs, width, layers, generator)
+    else:
+        network = FlatNetwork(encoding, width, layers, generator)
     if encoding.prior is not None:
         network.policy.bias.data += torch.from_numpy(encoding.prior)
     return network
+
+
+def weights_of(network: Network) -> Weights:
+    return {name: value.cpu().numpy().copy() for name, value in network.state_dict().items()}
+
+
+def load_if_fits(network: Network, weights: Weights) -> bool:
+    """Load the weights if their names and shapes are the network's. Returns whether they were."""
+    shapes = {name: tuple(value.shape) for name, value in network.state_dict().items()}
+    fits = shapes == {name: value.shape for name, value in weights.items()}
+    if fits:
+        network.load_state_dict({name: torch.from_numpy(value) for name, value in weights.items()})
+    return fits

@@ -12,9 +12,10 @@ from typing import Any, TypeVar
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from cardlab.agents.base import Agent
-from cardlab.agents.network import NetworkAgent
+from cardlab.agents.network import RETURN, NetworkAgent, split_referee, with_referee
 from cardlab.errors import CardlabError, TrainingError
 from cardlab.games.base import Game, as_bytes
 from cardlab.games.streams import Purpose, spawn
@@ -22,11 +23,13 @@ from cardlab.learn import networks, process
 from cardlab.learn.config import PPOConfig
 from cardlab.learn.loss import DIAGNOSTICS, Batch, ppo_loss
 from cardlab.learn.optimizer import Optimizer
+from cardlab.learn.referee import Lessons, Referee
 from cardlab.learn.rollout import Reward, Shard
 
 T = TypeVar("T")
 
 _PATIENCE = 20  # iterations in a row with too many stalls, before training gives up
+_REFEREE_STRIDE = 2  # The referee learns from one turn in this many, which saves more time than it costs accuracy.
 
 
 def _minibatches(rows: np.ndarray, count: int) -> np.ndarray:
@@ -55,9 +58,17 @@ class PPO:
         self._pool = ThreadPoolExecutor(threads, initializer=process.prepare) if threads > 1 else None
 
         self.network = networks.build(game.encoding(), config.width, config.layers, seed).to(self.device)
-        if init:
-            self._load_weights(init.weights, f"agent.init ({init.name})")
+        if init and not networks.load_if_fits(self.network, init.weights):
+            raise CardlabError(
+                f"agent.init ({init.name}) has another network than game.observation, agent.width and agent.layers give"
+            )
         self.optimizer = Optimizer(self.network, config)
+        self.referee: Referee | None = None
+        if config.referee:
+            self.referee = Referee(game.open_view(), config.referee, config.layers, seed).to(self.device)
+            if init and init.referee:
+                networks.load_if_fits(self.referee, init.referee)  # One of another width starts afresh.
+            self._referee_optimizer = Optimizer(self.referee, config)
         weights = [config.value_weight, config.forecast_weight, config.forecast_weight]
         self._value_weights = torch.tensor(weights, device=self.device)
 
@@ -78,6 +89,8 @@ class PPO:
         """One iteration. Returns its diagnostics."""
         batches, rows, figures = zip(*self._each(self.collect, self.shards), strict=True)
         metrics = self.update(batches, rows)
+        if self.referee:
+            metrics["referee_loss"] = self._teach(self.referee, rows)
         for name in dict.fromkeys(name for shard in figures for name in shard):
             metrics[name] = float(np.mean([shard[name] for shard in figures if name in shard]))
         self._check_stalls(metrics)
@@ -87,41 +100,67 @@ class PPO:
     def collect(self, shard: Shard) -> tuple[Batch, np.ndarray, dict[str, float]]:
         with self._precision():
             shard.play(self.network)
-        return shard.batch(self.reward, self.config)
+        return shard.batch(self.reward, self.config, self.referee)
 
     def update(self, batches: Sequence[Batch], rows: Sequence[np.ndarray]) -> dict[str, float]:
         """Learn from the given rows of each shard's batch."""
-        config, remaining = self.config, 1 - self.progress / self.budget
-        learning_rate = config.learning_rate * remaining
-        entropy_weight = config.entropy * (config.entropy_end + (1 - config.entropy_end) * remaining)
-        steps = min(config.envs * config.rollout // config.minibatch, *map(len, rows))
-        shuffler = np.random.default_rng([self.seed, self.progress])
+        config = self.config
+        entropy_weight = config.entropy * (config.entropy_end + (1 - config.entropy_end) * self._remaining)
 
-        def gradient(part: tuple[Batch, torch.Tensor]) -> tuple[Sequence[torch.Tensor], torch.Tensor]:
-            batch = Batch(*(field.index_select(0, part[1]) for field in part[0]))
+        def loss(whole: Batch, part: np.ndarray) -> tuple[Tensor, Tensor]:
+            index = torch.from_numpy(part).to(self.device)
+            batch = Batch(*(field.index_select(0, index) for field in whole))
             with self._precision():
                 hidden, values = self.network(batch.observations)
                 logits = self.network.logits(hidden, batch.options.flatten(1)).view(batch.options.shape)
-            loss, diagnostics = ppo_loss(logits, values, batch, config.clip, entropy_weight, self._value_weights)
-            return torch.autograd.grad(loss / len(batches), self.optimizer.parameters), diagnostics
+            return ppo_loss(logits, values, batch, config.clip, entropy_weight, self._value_weights)
 
-        seen: list[torch.Tensor] = []
+        return dict(zip(DIAGNOSTICS, self._descend(self.optimizer, loss, batches, rows), strict=True))
+
+    def _teach(self, referee: Referee, rows: Sequence[np.ndarray]) -> float:
+        def loss(lessons: Lessons, part: np.ndarray) -> tuple[Tensor, Tensor]:
+            errors = referee.errors(lessons, part)
+            return errors @ self._value_weights, errors.detach()
+
+        lessons, some_rows = [shard.lessons for shard in self.shards], [own[::_REFEREE_STRIDE] for own in rows]
+        return self._descend(self._referee_optimizer, loss, lessons, some_rows)[RETURN]
+
+    def _descend(
+        self,
+        optimizer: Optimizer,
+        loss: Callable[[T, np.ndarray], tuple[Tensor, Tensor]],
+        data: Sequence[T],
+        rows: Sequence[np.ndarray],
+    ) -> list[float]:
+        """Take gradient steps on minibatches of each shard's rows. Returns the mean of the loss's diagnostics."""
+        config = self.config
+        steps = min(config.envs * config.rollout // config.minibatch, *map(len, rows))
+        shuffler = np.random.default_rng([self.seed, self.progress])
+
+        def gradient(part: tuple[T, np.ndarray]) -> tuple[Sequence[Tensor], Tensor]:
+            value, diagnostics = loss(*part)
+            return torch.autograd.grad(value / len(data), optimizer.parameters), diagnostics
+
+        seen: list[Tensor] = []
         for _ in range(config.epochs):
-            orders = [torch.from_numpy(_minibatches(shuffler.permutation(own), steps)).to(self.device) for own in rows]
-            for minibatch in zip(*orders, strict=True):
+            for minibatch in zip(*(_minibatches(shuffler.permutation(own), steps) for own in rows), strict=True):
                 gradients, diagnostics = zip(
-                    *self._each(gradient, list(zip(batches, minibatch, strict=True))), strict=True
+                    *self._each(gradient, list(zip(data, minibatch, strict=True))), strict=True
                 )
-                self.optimizer.step(gradients, learning_rate)
+                optimizer.step(gradients, config.learning_rate * self._remaining)
                 seen += diagnostics
 
-        metrics = dict(zip(DIAGNOSTICS, torch.stack(seen).mean(0).tolist(), strict=True))
-        if not all(map(math.isfinite, metrics.values())) or not self.optimizer.is_finite():
+        means = torch.stack(seen).mean(0).tolist()
+        if not all(map(math.isfinite, means)) or not optimizer.is_finite():
             raise TrainingError(
                 f"the loss turned NaN after {self.progress:,} turns; "
                 "check the reward, or try a lower agent.learning_rate"
             )
-        return metrics
+        return means
+
+    @property
+    def _remaining(self) -> float:
+        return 1 - self.progress / self.budget
 
     def _check_stalls(self, metrics: Mapping[str, float]) -> None:
         if "stalls" in metrics:
@@ -144,14 +183,10 @@ class PPO:
         return torch.autocast(self.device.type, torch.bfloat16, enabled=self.config.precision == "bfloat16")
 
     def agent(self) -> NetworkAgent:
-        weights = {name: value.cpu().numpy().copy() for name, value in self.network.state_dict().items()}
-        return NetworkAgent(self.game, weights, forecasts=self.config.forecast_weight > 0)
-
-    def _load_weights(self, weights: Mapping[str, np.ndarray], source: str) -> None:
-        own = self.network.state_dict()
-        if {name: value.shape for name, value in weights.items()} != {n: tuple(v.shape) for n, v in own.items()}:
-            raise CardlabError(f"{source} has another network than game.observation, agent.width and agent.layers give")
-        self.network.load_state_dict({name: torch.from_numpy(value) for name, value in weights.items()})
+        referee = networks.weights_of(self.referee) if self.referee else None
+        return NetworkAgent(
+            self.game, networks.weights_of(self.network), self.config.forecast_weight > 0, referee=referee
+        )
 
     def snapshot(self) -> dict[str, np.ndarray]:
         """Everything that training changes."""
@@ -159,7 +194,7 @@ class PPO:
             "counters": np.array([self.progress, self._stalling]),
             "states": np.stack([as_bytes(shard.states) for shard in self.shards]),
             "streams": np.stack([shard.streams for shard in self.shards]),
-            **self.optimizer.snapshot(),
+            **with_referee(self.optimizer.snapshot(), self._referee_optimizer.snapshot() if self.referee else None),
         }
 
     def restore(self, snapshot: Mapping[str, np.ndarray]) -> None:
@@ -167,3 +202,5 @@ class PPO:
         for shard, states, streams in zip(self.shards, snapshot["states"], snapshot["streams"], strict=True):
             as_bytes(shard.states)[:], shard.streams[:] = states, streams
         self.optimizer.restore(snapshot)
+        if self.referee:
+            self._referee_optimizer.restore(split_referee(snapshot)[1])

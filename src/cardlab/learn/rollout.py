@@ -17,6 +17,7 @@ from cardlab.learn import advantages
 from cardlab.learn.config import PPOConfig
 from cardlab.learn.loss import Batch
 from cardlab.learn.networks import Network
+from cardlab.learn.referee import Lessons, Referee
 
 Reward = Callable[[rewards.Turn], np.ndarray]
 
@@ -63,6 +64,8 @@ def sample(
 
 class Shard:
     """One thread's share of the games, with the buffers for their rollouts, which are [turns, games, ...]."""
+
+    lessons: Lessons  # of the last batch, if a referee judged it
 
     def __init__(
         self,
@@ -119,7 +122,9 @@ class Shard:
             self.game.restart(self.states)
             self._answer()
 
-    def batch(self, reward: Reward, config: PPOConfig) -> tuple[Batch, np.ndarray, dict[str, float]]:
+    def batch(
+        self, reward: Reward, config: PPOConfig, referee: Referee | None = None
+    ) -> tuple[Batch, np.ndarray, dict[str, float]]:
         """The last rollout on the device, the rows of it that can be learned from, and figures about it."""
         turn = rewards.Turn(self.before, self.after)
         stalled = self.after["stalls"] != self.before["stalls"]
@@ -128,13 +133,20 @@ class Shard:
         if config.forecast_weight:
             signals[..., MARGIN] = rewards.diff(turn) / MARGIN_UNIT
             signals[..., RESULT] = turn.result
-        over = self.after["done"].copy()
-        gains, complete = advantages.estimate(
-            signals, self.values, self.before["mover"].copy(), over, config.gamma, config.gae_lambda
-        )
-        targets, advantage = gains + self.values, gains[..., RETURN]
+        values, movers, over = self.values, self.before["mover"].copy(), self.after["done"].copy()
+        if referee:
+            seen = self.game.open_view(), self.before.reshape(-1), self.after.reshape(-1)
+            values, luck = (part.reshape(values.shape) for part in referee.judge(*seen))
+            is_mover = movers[..., None] == np.arange(self.game.seats)
+            signals -= np.where(is_mover[..., None], luck[:, :, None], -luck[:, :, None])
+        gains, complete = advantages.estimate(signals, values, movers, over, config.gamma, config.gae_lambda)
+        targets, advantage = gains + values, gains[..., RETURN]
+        if referee:
+            self.lessons = Lessons(*seen, (targets + luck).reshape(-1, HEADS))
         usable = advantage[complete]
         figures = {"explained_variance": float(1 - usable.var() / (targets[..., RETURN][complete].var() + 1e-8))}
+        if referee:
+            figures["advantage_spread"] = float(usable.std())
         finished = take(self.after.reshape(-1), np.flatnonzero(over))
         if len(finished):
             figures |= {name: float(values.mean()) for name, values in self.game.statistics(finished).items()}

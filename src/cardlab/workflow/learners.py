@@ -31,6 +31,8 @@ def check(config: Config) -> Company:
         return Company()
     if config.device == "cuda":
         _device(config)
+    if config.agent.referee:
+        config.game.open_view()
     opponent = _load(config, "agent.opponent", config.agent.opponent)
     if config.agent.init == "opponent":
         return Company(opponent, opponent if isinstance(opponent, NetworkAgent) else None)

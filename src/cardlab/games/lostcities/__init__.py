@@ -7,9 +7,10 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from cardlab.errors import CardlabError
-from cardlab.games.base import Encoding, Game, Policy, States
+from cardlab.games.base import Encoding, Game, OpenView, Policy, States
 from cardlab.games.lostcities import baselines, engine, loops, notation, positions
 from cardlab.games.lostcities.cards import SCORE, SUIT_SIZE, WAGER_BITS
+from cardlab.games.lostcities.face_up import FaceUp
 from cardlab.games.lostcities.flat import Flat
 from cardlab.games.lostcities.symmetric import Symmetric
 from cardlab.settings import bounded
@@ -47,6 +48,9 @@ class LostCities(Game):
         if self.rules.observation == "symmetric":
             return Symmetric(self.rules.suits)
         return Flat(depths=SUIT_SIZE if self.rules.observation == "flat901" else 1)
+
+    def open_view(self) -> OpenView:
+        return FaceUp(self.rules.suits)
 
     def baselines(self) -> Mapping[str, Policy]:
         return {"random": baselines.random, "heuristic": baselines.heuristic}

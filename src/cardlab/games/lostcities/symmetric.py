@@ -40,11 +40,11 @@ _NUMBERS, _HAND, _MINE, _THEIRS, _TABLE, FEATURES = 0, 45, 52, 66, 80, 96
 _PILE, _PILE_OF_PLAYED, _DECK_AFTER, OUTPUTS = 20, 21, 22, 24
 _DECK_PRIOR = 2.0  # An untrained agent that mostly draws from the deck finishes its rounds.
 
-_NUMBER_FLAGS = (np.arange(FULL_SET + 1)[:, None] >> np.arange(2, 11) & 1).astype(np.float32)
+NUMBER_FLAGS = (np.arange(FULL_SET + 1)[:, None] >> np.arange(2, 11) & 1).astype(np.float32)
 
 
 @inline
-def _put(row: np.ndarray, start: int, features: Any) -> None:
+def put(row: np.ndarray, start: int, features: Any) -> None:
     for i in range(len(features)):
         row[start + i] = features[i]
 
@@ -60,11 +60,11 @@ def _describe_numbers(game: Any, colour: int, hidden: int, row: np.ndarray) -> N
     theirs_to_play = playable(game, opponent, colour, game["known"][opponent, colour])
     mine_to_take = playable(game, me, colour, pile_card(game, colour, 0))
     for i in range(9):
-        row[_NUMBERS + i] = _NUMBER_FLAGS[mine_to_play, i]
-        row[_NUMBERS + 9 + i] = _NUMBER_FLAGS[theirs_if_dropped, i]
-        row[_NUMBERS + 18 + i] = _NUMBER_FLAGS[mine_to_hope, i] * np.float32(0.5)
-        row[_NUMBERS + 27 + i] = _NUMBER_FLAGS[theirs_to_hope, i] * np.float32(0.4) + _NUMBER_FLAGS[theirs_to_play, i]
-        row[_NUMBERS + 36 + i] = _NUMBER_FLAGS[mine_to_take, i]
+        row[_NUMBERS + i] = NUMBER_FLAGS[mine_to_play, i]
+        row[_NUMBERS + 9 + i] = NUMBER_FLAGS[theirs_if_dropped, i]
+        row[_NUMBERS + 18 + i] = NUMBER_FLAGS[mine_to_hope, i] * np.float32(0.5)
+        row[_NUMBERS + 27 + i] = NUMBER_FLAGS[theirs_to_hope, i] * np.float32(0.4) + NUMBER_FLAGS[theirs_to_play, i]
+        row[_NUMBERS + 36 + i] = NUMBER_FLAGS[mine_to_take, i]
 
 
 @inline
@@ -83,7 +83,7 @@ def _describe_hand(game: Any, colour: int, hidden: int, row: np.ndarray) -> None
         TOTAL[skipped] * 0.08,
         COUNT[game["piled"][colour]] * 0.3,
     )
-    _put(row, _HAND, features)
+    put(row, _HAND, features)
 
 
 @inline
@@ -114,12 +114,12 @@ def _describe_side(game: Any, seat: int, colour: int, hand: int, hidden: int, sh
         (TOTAL[second] + 2 * COUNT[second]) * stake * 0.08,
         TOTAL[playable(game, seat, colour, game["piled"][colour])] * 0.08,
     )
-    _put(row, _MINE if seat == game["mover"] else _THEIRS, features)
+    put(row, _MINE if seat == game["mover"] else _THEIRS, features)
     return surplus * stake if laid else max(surplus, 0.0)
 
 
 @inline
-def _observe(game: Any, out: np.ndarray) -> None:
+def observe_one(game: Any, out: np.ndarray) -> None:
     me, opponent, deck = game["mover"], 1 - game["mover"], game["deck_size"]
     turns_left = (deck + 1) // 2
     their_hidden = HAND_SIZE
@@ -153,17 +153,17 @@ def _observe(game: Any, out: np.ndarray) -> None:
         (HAND_SIZE - their_hidden) * 0.3,
         game["suits"] - 5.5,
         min(rounds_left, 3) * 0.5,
-        _squash(lead * 0.01),
-        _squash((game["score"][me] - game["score"][opponent]) * 0.015),
-        _squash((lead + forecast) * 0.015),
-        _squash((lead + forecast) / (15.0 + deck + 40 * rounds_left)),
+        squash(lead * 0.01),
+        squash((game["score"][me] - game["score"][opponent]) * 0.015),
+        squash((lead + forecast) * 0.015),
+        squash((lead + forecast) / (15.0 + deck + 40 * rounds_left)),
     )
     for colour in range(game["suits"]):
-        _put(out[colour], _TABLE, table)
+        put(out[colour], _TABLE, table)
 
 
 @inline
-def _squash(x: float) -> float:
+def squash(x: float) -> float:
     """Close to x near 0, and never beyond ±3, so that no lead is far outside what training saw."""
     return 3.0 * x / (3.0 + abs(x))
 
@@ -171,7 +171,7 @@ def _squash(x: float) -> float:
 @kernel
 def _observe_all(states: States, out: np.ndarray) -> None:
     for i in range(len(states)):
-        _observe(states[i], out[i])
+        observe_one(states[i], out[i])
 
 
 @kernel
