@@ -20,21 +20,21 @@ from cardlab.games.streams import Purpose, spawn
 
 WIN_POINTS = 120.0  # Moves are compared by margin + this × winning chance: the match first, the margin second.
 _LEAST_BELIEVED = 1e-3  # A smaller probability counts as this one.
-_MOST_BATCHES = 16  # Near a round's end a batch is few turns, and its fixed cost is what takes the time.
+_MOST_BATCHES = 24  # Near a round's end a batch is few turns, and its fixed cost is what takes the time.
 
 
 @dataclass(frozen=True)
 class Effort:
     """Work is counted in turns played out, never in seconds, so a seed fixes the result."""
 
-    turns: int = 16_000
-    moves: int = 5
+    turns: int = 12_000
+    moves: int = 6
     least_prior: float = 0.001  # A move that the policy likes less is not tried, until the last cards.
     last_cards: int = 5  # From here playouts are short, and one turn more or less decides much ...
     last_moves: int = 16  # ... so this many moves are tried.
-    batch: int = 64  # deals between looks at the evidence
-    evidence: float = 1.0  # standard errors by which a move must beat the policy's own
-    trust: float = 0.3  # and further points, for each factor of e by which a network likes the move less
+    batch: int = 32  # deals between looks at the evidence
+    evidence: float = 0.5  # standard errors by which a move must beat the policy's own
+    trust: float = 0.2  # and further points, for each factor of e by which a network likes the move less
     hopeless: float = 2.5  # standard errors behind the leader at which a move is dropped
 
 
@@ -66,6 +66,13 @@ def _mean_and_error(values: np.ndarray) -> tuple[float, float]:
     if (values == values[0]).all():
         return float(values[0]), 0.0
     return float(values.mean()), float(values.std(ddof=1) / len(values) ** 0.5)
+
+
+def _candidate(move: int, prior: float, margins: np.ndarray, chances: np.ndarray) -> Candidate:
+    chance, error = _mean_and_error(chances)
+    return Candidate(
+        move, prior, *_mean_and_error(margins), min(max(chance, 0.0), 1.0), error, len(margins), margins, chances
+    )
 
 
 class Search(Agent):
@@ -160,12 +167,7 @@ class Search(Agent):
             if turns >= effort.turns or not (rivals or keep):
                 break
 
-        candidates = [
-            Candidate(
-                move, priors[move], *_mean_and_error(margins), *_mean_and_error(chances), len(margins), margins, chances
-            )
-            for move, (margins, chances) in outcomes.items()
-        ]
+        candidates = [_candidate(move, priors[move], *outcome) for move, outcome in outcomes.items()]
         gains = {c.move: paired(c.worths, candidates[0].worths) for c in candidates}
         contenders = [own] if state["deck_size"][0] == 1 else alive
         chosen = max(contenders, key=lambda move: gains[move][0] - effort.evidence * gains[move][1] - handicaps[move])
