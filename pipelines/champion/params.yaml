@@ -8,18 +8,20 @@ margin:
   snapshots: 3  # the pool that the champion is selected against
   evaluation: {deals: 500}
   agent:
-    steps: 50_000_000
-    width: 96
+    steps: 24_000_000
+    width: 128
     layers: 3
+    referee: 64
     optimizer: muon
     learning_rate: 0.006
-    entropy: 0.12
-    entropy_end: 0.5
+    gae_lambda: 0.92
+    entropy: 0.17
+    entropy_end: 0.4
     forecast_weight: 0.25
     shards: 4
     envs: 1024
     rollout: 64
-    minibatch: 4096
+    minibatch: 2048
     mix: [{suits: 5}, {suits: 6}]
 
 match:
@@ -31,16 +33,26 @@ match:
   evaluation: {deals: 500}
   agent:
     init: outputs/margin
-    steps: 110_000_000
-    width: 96
+    steps: 52_000_000
+    width: 128
     layers: 3
+    referee: 64
     optimizer: muon
-    learning_rate: 0.004
+    learning_rate: 0.003
+    gae_lambda: 0.93
     entropy: 0.07
     entropy_end: 0.1
     forecast_weight: 0.25
     shards: 8
     envs: 2048
     rollout: 64
-    minibatch: 8192
-    mix: [{suits: 5}, {suits: 6}, {suits: 5, rounds: 3}, {suits: 6, rounds: 3}]
+    minibatch: 4096
+    mix:
+      - {suits: 5}
+      - {suits: 5}
+      - {suits: 5}
+      - {suits: 6}
+      - {suits: 6}
+      - {suits: 5, rounds: 3}
+      - {suits: 5, rounds: 3}
+      - {suits: 6, rounds: 3}

@@ -39,6 +39,7 @@ agent:
   mix: []
   init: null
   opponent: null
+  referee: 0
 reward: end_diff
 reward_options:
   function: cardlab.games.rewards.end_diff

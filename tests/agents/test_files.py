@@ -34,6 +34,7 @@ def rewrite(changes=None, **arrays):
         ({"rules": {"suits": 9}}, {}, "rules.suits"),
         ({"rules_version": 7}, {}, "version 7 of the rules"),
         ({}, {"embed.bias": np.zeros(3, np.float32)}, "layers do not fit"),
+        ({}, {"referee.embed.bias": np.zeros(3, np.float32)}, "referee's layers do not fit"),
         ({}, {"embed.bias": np.full(96, np.nan, np.float32)}, "NaN"),
     ],
 )

@@ -1,7 +1,8 @@
 # Written by the configure stage. Edit conf/ or params.yaml, not this file.
-label: lostcities end_diff deals=500 steps=50000000 width=96 layers=3 optimizer=muon
-  learning_rate=0.006 entropy=0.12 entropy_end=0.5 forecast_weight=0.25 shards=4 envs=1024
-  rollout=64 minibatch=4096 mix=[{suits:5},{suits:6}] seed=101
+label: lostcities end_diff deals=500 steps=24000000 width=128 layers=3 referee=64
+  optimizer=muon learning_rate=0.006 gae_lambda=0.92 entropy=0.17 entropy_end=0.4
+  forecast_weight=0.25 shards=4 envs=1024 rollout=64 minibatch=2048 mix=[{suits:5},{suits:6}]
+  seed=101
 seed: 101
 threads: null
 device: auto
@@ -16,12 +17,12 @@ tracking:
   experiment: null
 agent:
   name: ppo
-  steps: 50000000
-  width: 96
+  steps: 24000000
+  width: 128
   layers: 3
   envs: 1024
   rollout: 64
-  minibatch: 4096
+  minibatch: 2048
   epochs: 1
   shards: 4
   cuda_scale: 4
@@ -29,10 +30,10 @@ agent:
   precision: float32
   learning_rate: 0.006
   gamma: 1.0
-  gae_lambda: 0.9
+  gae_lambda: 0.92
   clip: 0.2
-  entropy: 0.12
-  entropy_end: 0.5
+  entropy: 0.17
+  entropy_end: 0.4
   value_weight: 0.5
   forecast_weight: 0.25
   max_grad_norm: 1.0
@@ -43,6 +44,7 @@ agent:
   - suits: 6
   init: null
   opponent: null
+  referee: 64
 reward: end_diff
 reward_options:
   function: cardlab.games.rewards.end_diff

@@ -1,7 +1,8 @@
 # Written by the configure stage. Edit conf/ or params.yaml, not this file.
-label: lostcities diff_bonus bonus=120 scale=110 deals=500 init="outputs/margin" steps=110000000
-  width=96 layers=3 optimizer=muon learning_rate=0.004 entropy=0.07 entropy_end=0.1
-  forecast_weight=0.25 shards=8 envs=2048 rollout=64 minibatch=8192 mix=[{suits:5},{suits:6},{suits:5,rounds:3},{suits:6,rounds:3}]
+label: lostcities diff_bonus bonus=120 scale=110 deals=500 init="outputs/margin" steps=52000000
+  width=128 layers=3 referee=64 optimizer=muon learning_rate=0.003 gae_lambda=0.93
+  entropy=0.07 entropy_end=0.1 forecast_weight=0.25 shards=8 envs=2048 rollout=64
+  minibatch=4096 mix=[{suits:5},{suits:5},{suits:5},{suits:6},{suits:6},{suits:5,rounds:3},{suits:5,rounds:3},{suits:6,rounds:3}]
   seed=102
 seed: 102
 threads: null
@@ -17,20 +18,20 @@ tracking:
   experiment: null
 agent:
   name: ppo
-  steps: 110000000
-  width: 96
+  steps: 52000000
+  width: 128
   layers: 3
   envs: 2048
   rollout: 64
-  minibatch: 8192
+  minibatch: 4096
   epochs: 1
   shards: 8
   cuda_scale: 4
   optimizer: muon
   precision: float32
-  learning_rate: 0.004
+  learning_rate: 0.003
   gamma: 1.0
-  gae_lambda: 0.9
+  gae_lambda: 0.93
   clip: 0.2
   entropy: 0.07
   entropy_end: 0.1
@@ -41,13 +42,19 @@ agent:
   max_stalls: 0.5
   mix:
   - suits: 5
+  - suits: 5
+  - suits: 5
   - suits: 6
+  - suits: 6
+  - suits: 5
+    rounds: 3
   - suits: 5
     rounds: 3
   - suits: 6
     rounds: 3
   init: outputs/margin
   opponent: null
+  referee: 64
 reward: diff_bonus
 reward_options:
   function: cardlab.games.rewards.diff

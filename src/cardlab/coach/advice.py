@@ -13,7 +13,7 @@ from cardlab.games.blackjack.rules import HIT, STAY
 from cardlab.games.blackjack.solver import solve
 
 # A coach weighs moves that a player would not bother with.
-_EFFORT = Effort(turns=24_000, moves=6, least_prior=0.0)
+_EFFORT = Effort(turns=16_000, least_prior=0.0)
 _CLEAR = 2.5  # standard errors; above 2, since the best of several estimates looks better than it is
 _NOTICEABLE = 1.5  # points; a sampled gap below this may be the network's own error
 

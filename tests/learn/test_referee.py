@@ -1,0 +1,91 @@
+import numpy as np
+import pytest
+import torch
+
+import cardlab
+from cardlab.agents import files
+from cardlab.games import rewards
+from cardlab.games.base import take
+from cardlab.games.lostcities import LostCities, Rules, engine
+from cardlab.learn.config import PPOConfig
+from cardlab.learn.ppo import PPO
+from tests.helpers import midgame, streams
+from tests.learn.test_ppo import SMALL, finish
+
+REFEREED = PPOConfig(**SMALL, referee=8, forecast_weight=0.25, optimizer="muon")
+
+
+def surprises(game, before):
+    after = before.copy()
+    game.step(after, game.baselines()["heuristic"](before, streams(len(before))))
+    return game.open_view().surprises(before, after)
+
+
+@pytest.mark.parametrize("suits", [5, 6])
+def test_a_draws_surprises_cancel_over_the_cards_that_could_be_on_top(suits):
+    game, draws = LostCities(Rules(suits=suits)), 0
+    for state in midgame(game, 20, 25, "heuristic")[:, None]:
+        size = state["deck_size"][0]
+        orders = take(state, np.zeros(size, int))
+        orders["deck"][:, :size] = [np.roll(state["deck"][0, :size], shift) for shift in range(size)]
+        found = surprises(game, orders)
+        assert np.abs(found.mean(axis=0)).max() < 1e-6
+        draws += found.max() > 0.8
+    assert draws > 10
+
+
+def test_a_new_deals_surprises_favour_neither_seat():
+    game = LostCities(Rules(rounds=3))
+    state = game.new(streams(1))
+    while state["deck_size"][0] > 1:
+        game.step(state, game.baselines()["heuristic"](state, streams(1)))
+    deals = take(state, np.zeros(4000, int))
+    deals["stream"] = streams(4000)
+    found = surprises(game, deals)
+    assert found.std(axis=0).min() > 0.4 and np.abs(found.mean(axis=0)).max() < 0.05
+
+
+def test_the_open_view_shows_the_hands_and_not_the_decks_order():
+    game = LostCities()
+    states, view = midgame(game, 20, 10, "heuristic"), game.open_view()
+    shuffled, redealt = states.copy(), states.copy()
+    for deck, size in zip(shuffled["deck"], states["deck_size"], strict=True):
+        deck[:size] = np.roll(deck[:size], 1)
+    engine.redeal_unseen(redealt)
+    assert (view.observe(shuffled) == view.observe(states)).all()
+    assert (view.observe(redealt) != view.observe(states)).any(axis=(1, 2)).all()
+
+
+def test_the_champions_referee_takes_most_of_the_noise_out_of_the_advantages():
+    champion = cardlab.load("champion")
+
+    def noise(referee):
+        config = PPOConfig(
+            envs=64, rollout=128, shards=1, width=champion.width, layers=champion.layers, referee=referee
+        )
+        learner = PPO(LostCities(), lambda turn: (rewards.diff(turn) + 120 * turn.result) / 110, config, init=champion)
+        batch, rows, figures = learner.collect(learner.shards[0])
+        return (1 - figures["explained_variance"]) * batch.targets[rows, 0].var()
+
+    assert noise(len(champion.referee["value.weight"])) < noise(0) / 5
+
+
+def test_a_resumed_run_and_its_agent_file_keep_the_referee(tmp_path):
+    unbroken, first, second = (PPO(LostCities(), rewards.win, REFEREED, threads=threads) for threads in (1, 2, 2))
+    start = unbroken.agent().referee
+    finish(unbroken)
+    first.advance()
+    second.restore(first.snapshot())
+    finish(second)
+    files.save(second.agent(), tmp_path / "agent.npz")
+    stored = PPO(LostCities(), rewards.win, REFEREED, init=files.load(tmp_path)).agent()
+    np.testing.assert_equal(stored.weights, unbroken.agent().weights)
+    np.testing.assert_equal(stored.referee, unbroken.agent().referee)
+    assert all((start[name] != value).any() for name, value in stored.referee.items())
+
+
+@pytest.mark.gpu
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
+def test_the_referee_learns_on_cuda():
+    learner = PPO(LostCities(), rewards.win, REFEREED, device="cuda")
+    assert np.isfinite(finish(learner)["referee_loss"]) and learner.referee.value.bias.is_cuda
