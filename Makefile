@@ -41,4 +41,4 @@ bench: .venv/.bench
 
 champion: install
 	"$(BIN)/dvc" repro pipelines/champion/dvc.yaml
-	cp pipelines/champion/outputs/champion.npz src/cardlab/data/champion.npz
+	cp pipelines/champion/outputs/champion.npz src/cardlab/lostcities/champion.npz

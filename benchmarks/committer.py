@@ -20,7 +20,7 @@ import numpy as np
 from cardlab.agents.base import Agent
 from cardlab.agents.protocol import serve
 from cardlab.cli import user_errors
-from cardlab.errors import CardlabError
+from cardlab.core.errors import CardlabError
 from cardlab.games.base import Game, States
 
 

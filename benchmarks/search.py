@@ -11,15 +11,15 @@ from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
 from cardlab import load
-from cardlab.agents.search import Search
 from cardlab.arena.duel import Duel
 from cardlab.arena.intervals import mean_interval, rate_interval
 from cardlab.arena.play import turns
 from cardlab.arena.text import percent, points
+from cardlab.core.progress import progress_bar
 from cardlab.games.base import Game, States, take
 from cardlab.games.lostcities import LostCities
 from cardlab.games.streams import Purpose, spawn
-from cardlab.progress import progress_bar
+from cardlab.lostcities.search import Search
 
 SHUFFLES = 48
 

@@ -6,6 +6,8 @@ defaults:
   - game: blackjack
   - optional tuning: ${game}_${agent}
   - experiment: null
+  - observation: null  # a file of your own in --config-dir
+  - network: null  # likewise
   - optional budget: ${experiment}_${agent}
   - override hydra/hydra_logging: disabled
   - override hydra/job_logging: none
@@ -16,6 +18,7 @@ device: auto  # auto, cpu or cuda
 out: null  # the run folder; null: a fresh one under runs/
 checkpoint_seconds: 20
 snapshots: 0  # how many agents to keep along the way, in snapshots/
+modules: {}  # modules of your own to import, by what they add: {network: my_network}
 
 evaluation:
   deals: 4000  # fixed deals, which training never sees; two-player games play each from both seats

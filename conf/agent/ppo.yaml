@@ -1,6 +1,7 @@
 name: ppo
 steps: 30_000_000  # the budget, in turns; rounded up to whole iterations of envs × rollout
 
+network: null  # null: the built-in one that suits the observation; or a name that a module of yours registers
 width: 48
 layers: 2
 
@@ -9,7 +10,7 @@ rollout: 32  # turns of each game between updates
 minibatch: 2048
 epochs: 1
 shards: 2  # the games are split into this many parts, one thread's work each; raise it with envs and minibatch on more cores
-cuda_scale: 4  # on CUDA, envs and minibatch are this many times larger
+cuda_scale: 4  # accepted, with no effect: a configuration is the same recipe on every device
 
 optimizer: adam  # adam or muon
 precision: float32  # or bfloat16, which is faster on processors that have it and much slower on the others

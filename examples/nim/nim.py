@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cardlab import CardlabError
-from cardlab.games import NO_OPTION, Encoding, Game, integers, register, state_dtype
+from cardlab.games import NO_ACTION, Encoding, Game, integers, register, state_dtype
 
 TAKES = np.array([1, 2, 3])  # Move i takes TAKES[i] sticks.
 
@@ -19,7 +19,7 @@ class Rules:
 
 
 class Sticks(Encoding):
-    outputs = max_options = len(TAKES)
+    outputs = max_actions = len(TAKES)
 
     def __init__(self, most: int) -> None:
         self.shape = (most + 1,)
@@ -27,8 +27,8 @@ class Sticks(Encoding):
     def observe(self, states: np.ndarray, out: np.ndarray) -> None:
         out[:] = np.eye(self.shape[0])[states["sticks"]]
 
-    def options(self, states: np.ndarray, chosen: np.ndarray, stage: int, out: np.ndarray) -> None:
-        out[:] = np.where(states["sticks"][:, None] >= TAKES, np.arange(len(TAKES)), NO_OPTION)
+    def actions(self, states: np.ndarray, chosen: np.ndarray, stage: int, out: np.ndarray) -> None:
+        out[:] = np.where(states["sticks"][:, None] >= TAKES, np.arange(len(TAKES)), NO_ACTION)
 
 
 @register

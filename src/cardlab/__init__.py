@@ -1,33 +1,41 @@
-"""A reproducible reinforcement-learning lab for blackjack and Lost Cities."""
-
-from __future__ import annotations
+"""A reproducible reinforcement-learning lab for card games. Each function is imported when it is first used."""
 
 import importlib
-import os
+import pkgutil
 from typing import TYPE_CHECKING, Any
 
-from cardlab.errors import CardlabError
+from cardlab.core import moved
+from cardlab.core.errors import CardlabError
 
 if TYPE_CHECKING:
-    from cardlab.agents.base import Agent
+    from cardlab.agents.advice import advise
+    from cardlab.agents.loading import load
+    from cardlab.arena.compare import compare
+    from cardlab.blackjack.grading import grade
+    from cardlab.workflow.library import evaluate, train
 
-__version__ = "0.1.0"
-__all__ = ["CardlabError", "__version__", "load"]
+__version__ = "0.2.0"
+__all__ = ["CardlabError", "__version__", "advise", "compare", "evaluate", "grade", "load", "train"]
 
+_HOMES = {
+    "advise": "cardlab.agents.advice",
+    "compare": "cardlab.arena.compare",
+    "evaluate": "cardlab.workflow.library",
+    "grade": "cardlab.blackjack.grading",
+    "load": "cardlab.agents.loading",
+    "train": "cardlab.workflow.library",
+}
 
-def load(agent: str | os.PathLike[str]) -> Agent:
-    """Open an agent; its `act(position)` answers positions of the bot protocol.
-
-    `agent` is a run folder, an `agent.npz`, an MLflow `models:/` URI, a built-in name
-    (`random`, `heuristic`, `champion`, `optimal`), any of those with `+search`, or
-    `cmd:PROGRAM ARGS`.
-    """
-    from cardlab.loading import load_agent
-
-    return load_agent(os.fspath(agent))
+moved.install()
 
 
 def __getattr__(name: str) -> Any:
-    if name == "envs":
-        return importlib.import_module("cardlab.envs")
+    if name in _HOMES:
+        return pkgutil.resolve_name(f"{_HOMES[name]}:{name}")
+    if name == "envs" or f"cardlab.{name}" in moved.MOVED:
+        return importlib.import_module(f"cardlab.{name}")
     raise AttributeError(f"module 'cardlab' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*globals(), *_HOMES, "envs"]

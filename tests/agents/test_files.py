@@ -12,9 +12,10 @@ import pytest
 import yaml
 
 import cardlab
-from cardlab import CardlabError, runs, storage
+from cardlab import CardlabError, runs
 from cardlab.agents import files
-from cardlab.loading import CHAMPION
+from cardlab.agents.loading import CHAMPION
+from cardlab.core import storage
 from tests.helpers import DATA, POSITION, ROOT
 
 
@@ -112,7 +113,7 @@ def test_the_shipped_champion_is_small_and_is_what_its_pipeline_made():
 
 @pytest.mark.parametrize("game", ["blackjack", "lostcities"])
 def test_a_version_1_run_folder_still_plays_as_it_did(game):
-    from cardlab.workflow import evaluation
+    from cardlab.arena import evaluation
     from cardlab.workflow.schema import Config
 
     run = runs.Run.load(DATA / "v1" / game)

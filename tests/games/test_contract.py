@@ -7,7 +7,7 @@ from cardlab import CardlabError
 from cardlab.agents.base import Baseline
 from cardlab.arena.duel import Duel
 from cardlab.arena.play import play
-from cardlab.games.base import NO_OPTION, as_bytes, take
+from cardlab.games.base import NO_ACTION, as_bytes, take
 from cardlab.games.blackjack import Blackjack, views
 from cardlab.games.lostcities import LostCities
 from examples.nim.nim import Nim
@@ -60,21 +60,21 @@ def test_an_illegal_move_is_refused_and_changes_nothing(game):
     assert (as_bytes(states) == before).all()
 
 
-def test_every_option_offered_is_a_distinct_legal_move(game):
+def test_every_action_offered_is_a_distinct_legal_move(game):
     encoding, dice = game.encoding(), np.random.default_rng(0)
     states, rows = game.new(streams(64)), np.arange(64)
     observations = np.full((64, *encoding.shape), np.nan, np.float32)
     for _ in range(120):
         encoding.observe(states, observations)
         assert np.abs(observations).max() <= 20
-        chosen, options = np.zeros((64, encoding.stages), np.int16), np.empty((64, encoding.max_options), np.int16)
+        chosen, actions = np.zeros((64, encoding.stages), np.int16), np.empty((64, encoding.max_actions), np.int16)
         for stage in range(encoding.stages):
-            encoding.options(states, chosen, stage, options)
-            counts = (options != NO_OPTION).sum(axis=1)
+            encoding.actions(states, chosen, stage, actions)
+            counts = (actions != NO_ACTION).sum(axis=1)
             assert all(
-                len(set(row[:count]) - {NO_OPTION}) == count > 0 for row, count in zip(options, counts, strict=True)
+                len(set(row[:count]) - {NO_ACTION}) == count > 0 for row, count in zip(actions, counts, strict=True)
             )
-            chosen[:, stage] = options[rows, dice.integers(counts)]
+            chosen[:, stage] = actions[rows, dice.integers(counts)]
         game.step(states, encoding.moves(chosen))
         game.restart(states)
 

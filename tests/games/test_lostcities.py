@@ -6,7 +6,7 @@ import pytest
 
 from cardlab import CardlabError
 from cardlab.games import rewards
-from cardlab.games.base import NO_OPTION, take
+from cardlab.games.base import NO_ACTION, take
 from cardlab.games.lostcities import LostCities, Rules, cards, engine, notation
 from cardlab.games.lostcities.flat import Flat
 from tests.games.reference import LostCitiesRound, expedition_score
@@ -29,10 +29,10 @@ def offered(game, states):
     encoding = game.encoding()
     chosen = np.zeros((1, encoding.stages), np.int16)
     for stage in range(encoding.stages):
-        options = np.empty((len(chosen), encoding.max_options), np.int16)
-        encoding.options(take(states, np.zeros(len(chosen), int)), chosen, stage, options)
-        chosen = chosen[np.nonzero(options != NO_OPTION)[0]]
-        chosen[:, stage] = options[options != NO_OPTION]
+        actions = np.empty((len(chosen), encoding.max_actions), np.int16)
+        encoding.actions(take(states, np.zeros(len(chosen), int)), chosen, stage, actions)
+        chosen = chosen[np.nonzero(actions != NO_ACTION)[0]]
+        chosen[:, stage] = actions[actions != NO_ACTION]
     return [tuple(game.write_move(m).values()) for m in encoding.moves(chosen)]
 
 

@@ -4,8 +4,8 @@ import torch
 
 from cardlab.agents import network
 from cardlab.agents.base import Baseline
-from cardlab.coach.strategy import policy_of
-from cardlab.errors import TrainingError
+from cardlab.blackjack.strategy import policy_of
+from cardlab.core.errors import TrainingError
 from cardlab.games import rewards
 from cardlab.games.blackjack import Blackjack
 from cardlab.games.blackjack.solver import solve
@@ -31,8 +31,8 @@ def estimate(reward, values, movers, over, gamma=1.0, lam=1.0):
     """One game's column. Returns the critic's targets, and which are complete."""
     reward, values = np.array(reward, np.float32), np.array(values, np.float32)
     columns = np.array(movers, np.int8)[:, None], np.array(over, bool)[:, None]
-    gains, complete = advantages.estimate(reward[:, None, :, None], values[:, None, None], *columns, gamma, lam)
-    return (gains.ravel() + values).tolist(), complete.ravel().tolist()
+    gae, complete = advantages.estimate(reward[:, None, :, None], values[:, None, None], *columns, gamma, lam)
+    return (gae.ravel() + values).tolist(), complete.ravel().tolist()
 
 
 def test_a_rollouts_end_bootstraps_and_a_games_end_does_not():
@@ -57,40 +57,40 @@ def test_each_seat_collects_its_own_rewards_whoever_moves():
 @pytest.mark.parametrize("scale", [1e-30, 1.0, 1e30])
 def test_extreme_logits_over_720_actions(scale):
     logits = (torch.randn(8, 1, 720, generator=torch.Generator().manual_seed(0)) * scale).requires_grad_()
-    options = torch.where(torch.arange(720) < 5, torch.arange(720), -1).expand(8, 1, -1)
-    slots, log_chances = np.zeros(8, np.int64), np.zeros(8, np.float32)
-    sample(logits[:, 0].detach().numpy().copy(), options[:, 0].numpy().astype(np.int16), streams(8), slots, log_chances)
+    actions = torch.where(torch.arange(720) < 5, torch.arange(720), -1).expand(8, 1, -1)
+    slots, log_probs = np.zeros(8, np.int64), np.zeros(8, np.float32)
+    sample(logits[:, 0].detach().numpy().copy(), actions[:, 0].numpy().astype(np.int16), streams(8), slots, log_probs)
     batch = Batch(
-        None, options, torch.tensor(slots)[:, None], torch.tensor(log_chances), torch.ones(8), torch.zeros(8, 3)
+        None, actions, torch.tensor(slots)[:, None], torch.tensor(log_probs), torch.ones(8), torch.zeros(8, 3)
     )
     loss, diagnostics = ppo_loss(logits, torch.zeros(8, 3), batch, 0.2, 0.1, torch.ones(3))
     loss.backward()
     assert slots.max() < 5 and loss.isfinite() and logits.grad.isfinite().all() and abs(diagnostics[3]) < 1e-6
-    assert not log_policy(logits, options)[1][..., 5:].any() and not logits.grad[..., 5:].any()
+    assert not log_policy(logits, actions)[1][..., 5:].any() and not logits.grad[..., 5:].any()
 
 
 @pytest.mark.parametrize(
-    ("logit", "option", "message"), [(0, -1, "mask is empty"), (np.nan, 0, "NaN"), (np.inf, 0, "infinite")]
+    ("logit", "action", "message"), [(0, -1, "mask is empty"), (np.nan, 0, "NaN"), (np.inf, 0, "infinite")]
 )
-def test_sampling_names_what_is_wrong(logit, option, message):
+def test_sampling_names_what_is_wrong(logit, action, message):
     with pytest.raises(TrainingError, match=message):
-        arrays = np.full((1, 2), logit, np.float32), np.full((1, 2), option, np.int16), streams(1)
+        arrays = np.full((1, 2), logit, np.float32), np.full((1, 2), action, np.int16), streams(1)
         sample(*arrays, np.zeros(1, np.int64), np.zeros(1, np.float32))
 
 
 def test_sampling_follows_the_probabilities():
     logits = np.tile(np.log([0.2, 0.5, 0.3, 99], dtype=np.float32), (20_000, 1))
-    slots, options = np.zeros(20_000, np.int64), np.tile(np.array([7, 8, 9, -1], np.int16), (20_000, 1))
-    sample(logits, options, streams(20_000), slots, np.zeros(20_000, np.float32))
+    slots, actions = np.zeros(20_000, np.int64), np.tile(np.array([7, 8, 9, -1], np.int16), (20_000, 1))
+    sample(logits, actions, streams(20_000), slots, np.zeros(20_000, np.float32))
     assert np.bincount(slots) / 20_000 == pytest.approx([0.2, 0.5, 0.3], abs=0.012)
 
 
 def inputs(game):
     encoding, states = game.encoding(), midgame(game, 50, 15)
-    observations, options = np.empty((50, *encoding.shape), np.float32), np.empty((50, encoding.max_options), np.int16)
+    observations, actions = np.empty((50, *encoding.shape), np.float32), np.empty((50, encoding.max_actions), np.int16)
     encoding.observe(states, observations)
-    encoding.options(states, np.zeros((50, 2), np.int16), 0, options)
-    return torch.from_numpy(observations), torch.from_numpy(options)
+    encoding.actions(states, np.zeros((50, 2), np.int16), 0, actions)
+    return torch.from_numpy(observations), torch.from_numpy(actions)
 
 
 @pytest.mark.parametrize("game", [LostCities(), LostCities(Rules(observation="flat901")), Blackjack()])
@@ -98,21 +98,21 @@ def test_numpy_plays_the_network_that_torch_trains(game):
     model = networks.build(game.encoding(), 24, 3, seed=0)
     for parameter in model.parameters():
         parameter.data += 0.05 * torch.randn(parameter.shape, generator=torch.Generator().manual_seed(1))
-    observations, options = inputs(game)
+    observations, actions = inputs(game)
     hidden, values = model(observations)
     logits, plain_values = network.forward({k: v.numpy() for k, v in model.state_dict().items()}, observations.numpy())
-    legal = (options >= 0).numpy()
-    ours = np.take_along_axis(logits, options.numpy(), 1)[legal]
-    np.testing.assert_allclose(ours, model.logits(hidden, options).detach().numpy()[legal], atol=1e-4)
+    legal = (actions >= 0).numpy()
+    ours = np.take_along_axis(logits, actions.numpy(), 1)[legal]
+    np.testing.assert_allclose(ours, model.logits(hidden, actions).detach().numpy()[legal], atol=1e-4)
     np.testing.assert_allclose(plain_values, values.detach(), atol=1e-4)
 
 
 def test_sparse_layers_give_the_dense_gradients():
     game = LostCities(Rules(observation="flat901"))
-    model, (observations, options), gradients = networks.build(game.encoding(), 32, 2, seed=0), inputs(game), []
+    model, (observations, actions), gradients = networks.build(game.encoding(), 32, 2, seed=0), inputs(game), []
     for model.sparse in (True, False):
         hidden, values = model(observations)
-        loss = (model.logits(hidden, options).sin() * (options >= 0)).sum() + values.square().sum()
+        loss = (model.logits(hidden, actions).sin() * (actions >= 0)).sum() + values.square().sum()
         gradients.append(torch.autograd.grad(loss, list(model.parameters())))
     torch.testing.assert_close(*gradients, atol=1e-4, rtol=1e-4)
 
@@ -129,7 +129,7 @@ def test_only_the_seed_decides_the_weights(extra):
         torch.rand(threads)
         learner = PPO(LostCities(), rewards.win, PPOConfig(**SMALL | extra), seed, threads)
         finish(learner)
-        return learner.snapshot()["weights"].tobytes()
+        return learner.state_dict()["weights"].tobytes()
 
     assert weights(0, 1) == weights(0, 2) != weights(1, 1)
 
@@ -157,12 +157,12 @@ def test_cuda_makes_the_update_that_the_cpu_makes(observation, optimizer):
     game, config = LostCities(Rules(observation=observation)), PPOConfig(**SMALL, cuda_scale=1, optimizer=optimizer)
     cpu, cuda = (PPO(game, rewards.win, config, device=device) for device in ("cpu", "cuda"))
     batches, rows, _ = zip(*map(cpu.collect, cpu.shards), strict=True)
-    start = cpu.snapshot()["weights"]
+    start = cpu.state_dict()["weights"]
     expected = cpu.update(batches, rows)
     assert cuda.update([Batch(*(field.cuda() for field in batch)) for batch in batches], rows) == pytest.approx(
         expected, abs=1e-3
     )
-    steps = [learner.snapshot()["weights"] - start for learner in (cpu, cuda)]
+    steps = [learner.state_dict()["weights"] - start for learner in (cpu, cuda)]
     assert np.linalg.norm(steps[0] - steps[1]) < 0.05 * np.linalg.norm(steps[0])
 
 

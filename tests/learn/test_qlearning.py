@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from cardlab.coach.strategy import policy_of
+from cardlab.blackjack.strategy import policy_of
 from cardlab.games.blackjack import Blackjack, Rules
 from cardlab.games.blackjack.solver import solve
 from cardlab.learn.config import QLearningConfig

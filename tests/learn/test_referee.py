@@ -75,7 +75,7 @@ def test_a_resumed_run_and_its_agent_file_keep_the_referee(tmp_path):
     start = unbroken.agent().referee
     finish(unbroken)
     first.advance()
-    second.restore(first.snapshot())
+    second.load_state_dict(first.state_dict())
     finish(second)
     files.save(second.agent(), tmp_path / "agent.npz")
     stored = PPO(LostCities(), rewards.win, REFEREED, init=files.load(tmp_path)).agent()

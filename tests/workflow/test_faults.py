@@ -16,7 +16,7 @@ import numpy as np
 import pytest
 
 import cardlab
-from cardlab import storage
+from cardlab.core import storage
 from cardlab.learn.loop import CHECKPOINT
 from tests.helpers import DATA, POSITION, QUICK, ROOT, mlflow_runs, start, wait_for
 

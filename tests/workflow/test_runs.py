@@ -89,7 +89,7 @@ def test_joblib_gives_the_bytes_of_a_serial_sweep(cli):
 
 
 def test_simulate_writes_deals_and_baselines(cli):
-    from cardlab.workflow.evaluation import Simulation
+    from cardlab.arena.evaluation import Simulation
 
     status, out, _ = cli("simulate", "game=blackjack", "out=deals")
     simulation = Simulation.load(Path("deals"))

@@ -1,1 +1,5 @@
-"""What plays: fixed policies, tables, networks, search and outside programs."""
+"""What plays: fixed policies, tables, networks and outside programs."""
+
+from cardlab.core.plugins import register_network
+
+__all__ = ["register_network"]

@@ -9,7 +9,8 @@ from typing import Any, Self
 import numpy as np
 
 from cardlab import games
-from cardlab.errors import CardlabError, shown
+from cardlab.core import catalogue
+from cardlab.core.errors import CardlabError, shown
 from cardlab.games.base import Game, States, take
 from cardlab.games.streams import Purpose, spawn
 
@@ -29,6 +30,13 @@ class Agent(ABC):
         """Raise an error unless this agent can play `game`."""
         if self.game_name not in (None, game.name):
             raise CardlabError(f"game: {self.name} plays {self.game_name}, not {game.name}")
+
+    def plays(self, game: Game) -> bool:
+        try:
+            self.check(game)
+        except CardlabError:
+            return False
+        return True
 
     def act(self, position: Mapping[str, Any]) -> dict[str, Any]:
         """Answer a position of the bot protocol with {"move": ...}, and its `id` if it has one.
@@ -64,7 +72,7 @@ def read_position(position: Mapping[str, Any]) -> tuple[Game, States]:
     if not isinstance(position, Mapping):
         raise CardlabError(f"a position must be an object with game and hand, not {shown(position)}")
     if "game" not in position:
-        raise CardlabError("game is missing: give blackjack or lostcities")
+        raise CardlabError(f"game is missing: give one of {', '.join(catalogue.GAMES)}")
     return games.find(position["game"]).read_position(position)
 
 

@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from cardlab import games, storage
-from cardlab.agents.network import HEADS, NetworkAgent, Weights, forward, split_referee, with_referee
+from cardlab import games
+from cardlab.agents.network import HEADS, Design, NetworkAgent, Weights, forward, split_referee, with_referee
 from cardlab.agents.table import TableAgent
-from cardlab.errors import CardlabError, shown
+from cardlab.core import plugins, storage
+from cardlab.core.errors import CardlabError, shown
 from cardlab.games.base import Game
 
 FORMAT = storage.Format("cardlab agent", 1)
@@ -23,6 +24,7 @@ def save(agent: Trained, path: Path) -> None:
         storage.write_archive(path, FORMAT, meta | {"kind": "table"}, {"values": agent.values})
     else:
         arrays = with_referee(agent.weights, agent.referee)
+        meta |= {"design": agent.design} if agent.design else {}
         storage.write_archive(path, FORMAT, meta | {"kind": "network", "forecasts": agent.forecasts}, arrays)
 
 
@@ -52,11 +54,23 @@ def _build(game: Game, meta: dict[str, Any], arrays: dict[str, np.ndarray]) -> T
     if meta.get("kind") != "network":
         raise CardlabError(f"its kind is {shown(meta.get('kind'))}, not table or network")
     encoding, (weights, referee) = game.encoding(), split_referee(arrays)
-    if not _fits(weights, encoding.shape, encoding.outputs):
+    design = _design(meta["design"]) if "design" in meta else None
+    if not design and not _fits(weights, encoding.shape, encoding.outputs):
         raise CardlabError("its layers do not fit its rules")
     if referee and not _fits(referee, game.open_view().shape, game.open_view().cards * HEADS):
         raise CardlabError("its referee's layers do not fit its rules")
-    return NetworkAgent(game, weights, forecasts=meta.get("forecasts") is True, referee=referee or None)
+    agent = NetworkAgent(game, weights, meta.get("forecasts") is True, referee=referee or None, design=design)
+    agent.check(game)
+    return agent
+
+
+def _design(stored: Any) -> Design:
+    match stored:
+        case [str(name), int(width), int(layers)] if 1 <= width <= 2048 and 1 <= layers <= 16:
+            if name not in plugins.NETWORKS:
+                raise plugins.unknown("network", name, plugins.NETWORKS)
+            return Design(name, width, layers)
+    raise CardlabError(f"its design is {shown(stored)}, not a name, a width and a number of layers")
 
 
 def _fits(weights: Weights, shape: tuple[int, ...], outputs: int) -> bool:

@@ -1,15 +1,15 @@
 """A trained network that plays, in NumPy alone. `learn/networks.py` has the same layers in torch."""
 
 import functools
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from cardlab.agents.base import Agent
-from cardlab.errors import CardlabError
-from cardlab.games.base import NO_OPTION, Encoding, Game, OpenView, States, take
+from cardlab.core.errors import CardlabError
+from cardlab.games.base import NO_ACTION, Encoding, Game, OpenView, States, take
 
 Weights = Mapping[str, np.ndarray]
 
@@ -21,6 +21,15 @@ POOLING = 0.2  # scales a sum over five or six groups back to the size of one
 
 _REFEREE = "referee."
 _CHUNK = 256  # games at a time, so that activations stay in the processor's cache
+_NEAR_TIE = 1e-3  # Logits this close may swap places on another processor, whose float32 sums round otherwise.
+
+
+class Design(NamedTuple):
+    """What it takes to build a network of the user's own again."""
+
+    name: str
+    width: int
+    layers: int
 
 
 def _depth(weights: Weights, stack: str) -> int:
@@ -67,6 +76,11 @@ def forward(weights: Weights, observations: np.ndarray) -> tuple[np.ndarray, np.
     return logits, linear("value", relu(linear("critic", ones @ hidden)))
 
 
+def _in_chunks(run: Callable[[States], tuple[np.ndarray, np.ndarray]], states: States) -> list[np.ndarray]:
+    parts = [run(states[start : start + _CHUNK]) for start in range(0, len(states), _CHUNK)]
+    return [np.concatenate(part) for part in zip(*parts, strict=True)]
+
+
 @functools.lru_cache(maxsize=64)
 def _encoding(kind: type[Game], rules: Any, trained_rules: Any) -> Encoding:
     return kind(rules).seen_as(kind(trained_rules)).encoding()
@@ -74,29 +88,38 @@ def _encoding(kind: type[Game], rules: Any, trained_rules: Any) -> Encoding:
 
 @dataclass
 class NetworkAgent(Agent):
-    """Takes the likeliest legal option at each stage of a move."""
+    """Takes the likeliest legal action at each stage of a move."""
 
     trained_on: Game
-    weights: Weights
+    weights: Weights = field(repr=False)
     forecasts: bool = False  # whether the MARGIN and RESULT heads were trained
     name: str = "ppo"
-    referee: Weights | None = None  # the critic of `learn/referee.py`, which `choose` never asks
+    referee: Weights | None = field(
+        default=None, repr=False
+    )  # see `learn/referee.py`; `choose` never asks it
+    design: Design | None = None  # None for a built-in network
 
     def __post_init__(self) -> None:
         self.game_name = self.trained_on.name
+        self._custom: dict[tuple[int, ...], Any] = {}  # the user's network, for each shape of observation
 
     @property
     def width(self) -> int:
-        return len(self.weights["policy.weight"])
+        return self.design.width if self.design else len(self.weights["policy.weight"])
 
     @property
     def layers(self) -> int:
+        if self.design:
+            return self.design.layers
         return _depth(self.weights, "actor") or 1 + _depth(self.weights, "gather")
 
     def check(self, game: Game) -> None:
         super().check(game)
         try:
-            self.encoding(game)
+            seen, learned = self.encoding(game), self.encoding(self.trained_on)
+            if (seen.shape[-1], seen.outputs) != (learned.shape[-1], learned.outputs):
+                raise CardlabError("they give it other inputs or outputs than it learned with")
+            self._network(seen)
         except CardlabError as error:
             raise CardlabError(f"{self.name} cannot play these rules: {error}") from None
 
@@ -104,16 +127,28 @@ class NetworkAgent(Agent):
         """How this network observes `game`."""
         return _encoding(type(game), game.rules, self.trained_on.rules)
 
-    def evaluate(self, game: Game, states: States) -> tuple[np.ndarray, np.ndarray]:
-        """Logits and values, as `forward` gives them."""
+    def _network(self, encoding: Encoding) -> Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]:
+        if self.design is None:
+            return functools.partial(forward, self.weights)
+        if encoding.shape not in self._custom:
+            from cardlab.agents import custom
+
+            network = custom.CustomNetwork(self.design, encoding)
+            if not custom.load_if_fits(network, self.weights):
+                raise CardlabError(f"its weights do not fit agent.network={self.design.name} as that is now")
+            self._custom[encoding.shape] = network
+        return self._custom[encoding.shape].run
+
+    def evaluate(self, game: Game, states: States, precise: bool = False) -> tuple[np.ndarray, np.ndarray]:
+        """Logits and values, as `forward` gives them. `precise` ones are summed in float64."""
         encoding = self.encoding(game)
-        observations = np.empty((min(len(states), _CHUNK), *encoding.shape), np.float32)
-        parts = []
-        for start in range(0, len(states), _CHUNK):
-            chunk = states[start : start + _CHUNK]
-            encoding.observe(chunk, observations[: len(chunk)])
-            parts.append(forward(self.weights, observations[: len(chunk)]))
-        logits, values = (np.concatenate(part) for part in zip(*parts, strict=True))
+        network, buffer = self._network(encoding), np.empty((min(len(states), _CHUNK), *encoding.shape), np.float32)
+
+        def run(chunk: States) -> tuple[np.ndarray, np.ndarray]:
+            encoding.observe(chunk, observations := buffer[: len(chunk)])
+            return network(observations.astype(float) if precise and not self.design else observations)
+
+        logits, values = _in_chunks(run, states)
         if not np.isfinite(logits).all():
             raise CardlabError(f"{self.name}: the network gave a NaN or infinite logit")
         return logits, values
@@ -122,52 +157,64 @@ class NetworkAgent(Agent):
         """The cards' prices [games, groups * cards, HEADS] and the values [games, HEADS], with the hands face up."""
         if self.referee is None:
             raise CardlabError(f"{self.name} was trained without agent.referee")
-        chunks = (states[start : start + _CHUNK] for start in range(0, len(states), _CHUNK))
-        parts = [forward(self.referee, view.observe(chunk)) for chunk in chunks]
-        prices, values = (np.concatenate(part) for part in zip(*parts, strict=True))
+        referee = self.referee
+        prices, values = _in_chunks(lambda chunk: forward(referee, view.observe(chunk)), states)
         return prices.reshape(len(states), -1, HEADS), values
 
     def choose(self, game: Game, states: States, streams: np.ndarray) -> np.ndarray:
-        logits, _ = self.evaluate(game, states)
-        encoding = self.encoding(game)
-        rows = np.arange(len(states))
+        encoding, logits = self.encoding(game), self.evaluate(game, states)[0]
+        rows, unsure = np.arange(len(states)), np.zeros(len(states), bool)
         chosen = np.zeros((len(states), encoding.stages), np.int16)
         for stage in range(encoding.stages):
-            options, scores = self._score(game, states, logits, chosen, stage)
-            chosen[:, stage] = options[rows, scores.argmax(axis=1)]
+            actions, scores = self._score(game, states, logits, chosen, stage)
+            best = scores.argmax(axis=1)
+            chosen[:, stage] = actions[rows, best]
+            unsure |= (scores > scores[rows, best, None] - _NEAR_TIE).sum(axis=1) > 1
+        moves = encoding.moves(chosen)
+        if len(hard := np.flatnonzero(unsure | game.may_loop(states, moves))):
+            moves[hard] = self._choose_with_care(game, take(states, hard))
+        return moves
+
+    def _choose_with_care(self, game: Game, states: States) -> np.ndarray:
+        """The same on every processor, and never a move that may loop."""
+        encoding, logits = self.encoding(game), self.evaluate(game, states, precise=True)[0].round(9)
+        chosen = np.zeros((len(states), encoding.stages), np.int16)
+        for stage in range(encoding.stages):
+            actions, scores = self._score(game, states, logits, chosen, stage)
+            chosen[:, stage] = actions[np.arange(len(states)), scores.argmax(axis=1)]
         moves = encoding.moves(chosen)
         # A move that may loop gives way to the likeliest one that cannot, which may place another card.
         if len(looping := np.flatnonzero(game.may_loop(states, moves))):
-            owners, legal, log_chances = self._all_moves(game, take(states, looping), logits[looping])
-            order = np.lexsort((-log_chances, game.may_loop(take(states, looping[owners]), legal), owners))
+            owners, legal, log_probs = self._all_moves(game, take(states, looping), logits[looping])
+            order = np.lexsort((-log_probs, game.may_loop(take(states, looping[owners]), legal), owners))
             moves[looping] = legal[order[np.searchsorted(owners, np.arange(len(looping)))]]
         return moves
 
     def distribution(self, game: Game, state: States) -> tuple[np.ndarray, np.ndarray]:
         """For a batch of one game: every legal move, likeliest first, and its probability."""
-        _, moves, log_chances = self._all_moves(game, state, self.evaluate(game, state)[0])
-        order = np.argsort(-log_chances, kind="stable")
-        return moves[order], np.exp(log_chances[order])
+        _, moves, log_probs = self._all_moves(game, state, self.evaluate(game, state)[0])
+        order = np.argsort(-log_probs, kind="stable")
+        return moves[order], np.exp(log_probs[order])
 
     def _all_moves(self, game: Game, states: States, logits: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The legal moves of all games in order: each one's game, the move, and its log-probability."""
         encoding = self.encoding(game)
-        owners, log_chances = np.arange(len(states)), np.zeros(len(states))
+        owners, log_probs = np.arange(len(states)), np.zeros(len(states))
         chosen = np.zeros((len(states), encoding.stages), np.int16)
         for stage in range(encoding.stages):
-            options, scores = self._score(game, take(states, owners), logits[owners], chosen, stage)
+            actions, scores = self._score(game, take(states, owners), logits[owners], chosen, stage)
             scores -= scores.max(axis=1, keepdims=True)
             scores -= np.log(np.exp(scores).sum(axis=1, keepdims=True))
-            branch, slot = np.nonzero(options != NO_OPTION)
-            owners, chosen, log_chances = owners[branch], chosen[branch], log_chances[branch] + scores[branch, slot]
-            chosen[:, stage] = options[branch, slot]
-        return owners, encoding.moves(chosen), log_chances
+            branch, slot = np.nonzero(actions != NO_ACTION)
+            owners, chosen, log_probs = owners[branch], chosen[branch], log_probs[branch] + scores[branch, slot]
+            chosen[:, stage] = actions[branch, slot]
+        return owners, encoding.moves(chosen), log_probs
 
     def _score(
         self, game: Game, states: States, logits: np.ndarray, chosen: np.ndarray, stage: int
     ) -> tuple[np.ndarray, np.ndarray]:
-        """One stage's options [games, max_options] and their logits, which are -inf at the padding."""
+        """One stage's actions [games, max_actions] and their logits, which are -inf at the padding."""
         encoding = self.encoding(game)
-        options = np.empty((len(states), encoding.max_options), np.int16)
-        encoding.options(states, chosen, stage, options)
-        return options, np.where(options == NO_OPTION, -np.inf, np.take_along_axis(logits, options, axis=1))
+        actions = np.empty((len(states), encoding.max_actions), np.int16)
+        encoding.actions(states, chosen, stage, actions)
+        return actions, np.where(actions == NO_ACTION, -np.inf, np.take_along_axis(logits, actions, axis=1))

@@ -14,7 +14,7 @@ import numpy as np
 
 from cardlab.agents.base import Agent
 from cardlab.agents.protocol import MAX_LINE_BYTES, parse_line
-from cardlab.errors import CardlabError, shown
+from cardlab.core.errors import CardlabError, shown
 from cardlab.games.base import Game, States
 
 DEFAULT_TIMEOUT = 30.0  # seconds for a move
@@ -26,13 +26,18 @@ class BotError(CardlabError):
         self.bot = bot
 
 
+def split_command(command: str, windows: bool) -> list[str]:
+    """On Windows a backslash separates folders, and escapes nothing."""
+    return shlex.split(command.replace("\\", "\\\\") if windows else command)
+
+
 class OutsideBot(Agent):
     batch_size = 1  # so that a failure costs no finished pair
 
     def __init__(self, command: str, timeout: float = DEFAULT_TIMEOUT) -> None:
         self.name, self.timeout = f"cmd:{command}", timeout
         try:
-            arguments = shlex.split(command)
+            arguments = split_command(command, windows=os.name == "nt")
             if not arguments:
                 raise ValueError("no program is named")
             self._process = subprocess.Popen(
@@ -42,7 +47,7 @@ class OutsideBot(Agent):
             raise BotError(self, f"cannot start: {getattr(error, 'strerror', None) or error}") from None
         self._requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._replies: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-        self._asked = 0
+        self._asked, self._closed = 0, False
         threading.Thread(target=self._talk, args=(self._process.stdin, self._process.stdout), daemon=True).start()
 
     def _talk(self, writer: IO[bytes], reader: IO[bytes]) -> None:
@@ -88,10 +93,11 @@ class OutsideBot(Agent):
     def close(self) -> None:
         """Close the bot's input, give it a moment to end by itself, then end it and its children."""
         self._requests.put(b"")
-        try:
+        with contextlib.suppress(subprocess.TimeoutExpired):
             self._process.wait(1)
-        except subprocess.TimeoutExpired:
-            if hasattr(os, "killpg"):
+        if hasattr(os, "killpg") and not self._closed:  # Children may outlive the bot; their group keeps its number.
+            with contextlib.suppress(ProcessLookupError, PermissionError):
                 os.killpg(self._process.pid, signal.SIGKILL)
-            self._process.kill()
-            self._process.wait()
+        self._closed = True
+        self._process.kill()
+        self._process.wait()

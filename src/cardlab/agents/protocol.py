@@ -6,7 +6,7 @@ import re
 from typing import IO, Any
 
 from cardlab.agents.base import Agent
-from cardlab.errors import CardlabError, shown
+from cardlab.core.errors import CardlabError, shown
 
 MAX_LINE_BYTES = 1 << 16
 MAX_DEPTH = 16

@@ -1,6 +1,7 @@
 """A Q-table that plays."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +14,7 @@ class TableAgent(Agent):
     """Takes the action of the highest value, and the first action on a tie."""
 
     trained_on: Game
-    values: np.ndarray  # [row, action]
+    values: np.ndarray = field(repr=False)  # [row, action]
     name: str = "qlearning"
 
     def __post_init__(self) -> None:
@@ -21,3 +22,12 @@ class TableAgent(Agent):
 
     def choose(self, game: Game, states: States, streams: np.ndarray) -> np.ndarray:
         return self.values[self.trained_on.table_rows(states)].argmax(axis=1).astype(np.int32)
+
+    def to_frame(self) -> Any:
+        """The table as a pandas data frame, with a row for each state and a column for each move."""
+        import pandas as pd
+
+        if (table := self.trained_on.offer("table")) is None:
+            return pd.DataFrame(self.values).rename_axis(index="state", columns="move")
+        columns, rows = table(self)
+        return pd.DataFrame(rows, columns=columns).set_index(columns[: -self.values.shape[1]])

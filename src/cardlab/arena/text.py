@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+from cardlab.core import catalogue
+
 
 def _estimate(estimate: Mapping[str, Any], form: str) -> str:
     mean = format(estimate["mean"], form)
@@ -18,8 +20,8 @@ def points(estimate: Mapping[str, Any], digits: int = 1) -> str:
 
 
 def describe_duel(duel: Mapping[str, Any]) -> str:
-    wagers = f", {duel['wagers']:.1f} wagers a round" if "wagers" in duel else ""
-    return f"wins {percent(duel['win_rate'])}, margin {points(duel['margin'])}{wagers}"
+    figures = "".join(f", {duel[name]:.1f} {title}" for name, title in catalogue.leading_figures(duel).items())
+    return f"wins {percent(duel['win_rate'])}, margin {points(duel['margin'])}{figures}"
 
 
 def describe_tournament(results: Mapping[str, Any]) -> str:
@@ -31,11 +33,17 @@ def describe_tournament(results: Mapping[str, Any]) -> str:
             " ({stalled_rounds:,} rounds reached the turn limit)".format(**match)
         )
     if "ratings" in results:
-        names = [f"{number} {name}" for number, name in enumerate(results["agents"], 1)]
-        width = max(map(len, names))
-        lines += ["", "Win rate of row against column", " " * width + "".join(f"{i + 1:>8}" for i in range(len(names)))]
-        for name, row in zip(names, results["cross_table"], strict=True):
-            lines.append(name.ljust(width) + "".join(f"{'-':>8}" if rate is None else f"{rate:8.1%}" for rate in row))
-        lines += ["", "Bradley-Terry ratings (Elo scale, mean 0)"]
-        lines += [f"{row['agent']:<{width}}  {points(row, 0)}" for row in results["ratings"]]
+        from tabulate import tabulate
+
+        numbers = [str(number) for number in range(1, len(results["agents"]) + 1)]
+        rates = [
+            [f"{n} {a}", *row] for n, a, row in zip(numbers, results["agents"], results["cross_table"], strict=True)
+        ]
+        ratings = [(row["agent"], points(row, 0)) for row in results["ratings"]]
+        lines += ["", "Win rate of row against column", tabulate(rates, numbers, "plain", ".1%", missingval="-")]
+        lines += [
+            "",
+            "Bradley-Terry ratings (Elo scale, mean 0)",
+            tabulate(ratings, (), "plain", disable_numparse=True),
+        ]
     return "\n".join([*lines, "Brackets are 95% intervals over pairs of games. A draw or stall counts as half a win."])

@@ -1,42 +1,53 @@
 """`arena`."""
 
-import contextlib
 import json
-import math
 import sys
 from argparse import Namespace
+from typing import Any
 
-from cardlab.agents.base import Agent
+import cardlab
 from cardlab.arena.text import describe_tournament
-from cardlab.arena.tournament import round_robin
-from cardlab.errors import CardlabError
-from cardlab.games.lostcities import LostCities, Rules
-from cardlab.games.streams import Purpose, spawn
-from cardlab.loading import load_agent
-from cardlab.progress import progress_bar
+from cardlab.core.errors import CardlabError, printable, shown
+
+BELOW_THE_BAR = 3
 
 
 def arena(arguments: Namespace) -> int:
-    if len(arguments.agents) < 2:
-        raise CardlabError("the arena needs two or more agents")
-    game = LostCities(Rules(suits=arguments.suits, rounds=arguments.rounds))
-    with contextlib.ExitStack() as stack:
-        agents: list[Agent] = []
-        for number, name in enumerate(arguments.agents):
-            agent = stack.enter_context(load_agent(name, seed=arguments.seed, timeout=arguments.timeout))
-            if copies := arguments.agents[:number].count(name):
-                agent.name = f"{name} ({copies + 1})"
-            agents.append(agent)
-        bar = stack.enter_context(progress_bar("arena", math.comb(len(agents), 2) * arguments.deals, "pairs"))
-        results = round_robin(game, agents, spawn(arguments.seed, Purpose.ARENA, arguments.deals), bar.update)
-
-    settings = {key: getattr(arguments, key) for key in ("suits", "rounds", "deals", "seed")}
+    rules = {key: value for key in arguments.rule_flags if (value := getattr(arguments, key)) is not None}
+    rules |= dict(map(_rule, arguments.rule or ()))
+    terms = {key: getattr(arguments, key) for key in ("deals", "seed", "game", "timeout")}
+    if clash := rules.keys() & {*terms, "config_dir"}:
+        raise CardlabError(f"--rule: {clash.pop()} is no option of a game's rules")
+    results = cardlab.compare(*arguments.agents, **terms, **rules)
     if arguments.json:
-        print(json.dumps(settings | results, indent=1))
+        print(json.dumps(results, indent=1))
     elif results["matches"]:
-        print(describe_tournament(results))
+        print(printable(describe_tournament(results)))
     for failure in results["failures"]:
-        print(f"error: {failure['error']}; the pairs it had finished are counted", file=sys.stderr)
+        print(printable(f"error: {failure['error']}; the pairs it had finished are counted"), file=sys.stderr)
     if results["interrupted"]:
         raise KeyboardInterrupt("The results so far are above.")
-    return int(bool(results["failures"]))
+    if results["failures"]:
+        return 1
+    return 0 if arguments.at_least is None else _gate(results, arguments.at_least)
+
+
+def _rule(text: str) -> tuple[str, Any]:
+    key, equals, value = text.partition("=")
+    if not equals:
+        raise CardlabError(f"--rule takes KEY=VALUE, not {shown(text)}")
+    try:
+        return key, json.loads(value)
+    except ValueError:
+        return key, value
+
+
+def _gate(results: dict[str, Any], least: float) -> int:
+    """The first agent passes if the low end of its interval reaches `least` against every other."""
+    own = results["matches"][: len(results["agents"]) - 1]
+    worst = min(own, key=lambda match: match["win_rate"]["low"])
+    low = worst["win_rate"]["low"]
+    if low < least:
+        problem = f"{worst['agent']} is not shown to win {least:.1%} against {worst['opponent']}"
+        print(printable(f"{problem}: the interval starts at {low:.1%}."), file=sys.stderr)
+    return BELOW_THE_BAR * (low < least)

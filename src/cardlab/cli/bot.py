@@ -3,8 +3,8 @@
 import sys
 from argparse import Namespace
 
+from cardlab.agents.loading import load_agent
 from cardlab.agents.protocol import serve
-from cardlab.loading import load_agent
 
 
 def bot(arguments: Namespace) -> None:

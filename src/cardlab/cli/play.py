@@ -9,8 +9,8 @@ from argparse import Namespace
 import platformdirs
 import uvicorn
 
-from cardlab.errors import CardlabError
-from cardlab.loading import load_agent
+from cardlab.agents.loading import load_agent
+from cardlab.core.errors import CardlabError
 from cardlab.web.app import create_app
 
 

@@ -6,10 +6,12 @@ from pathlib import Path
 
 import yaml
 
-from cardlab import runs, storage
-from cardlab.errors import CardlabError
-from cardlab.progress import progress_bar
-from cardlab.workflow import compose, evaluation, folders, summary, sweep, tracking, training
+from cardlab import runs
+from cardlab.arena import evaluation, summary
+from cardlab.core import storage
+from cardlab.core.errors import CardlabError
+from cardlab.core.progress import progress_bar
+from cardlab.workflow import compose, folders, sweep, tracking, training
 from cardlab.workflow.schema import Config
 
 

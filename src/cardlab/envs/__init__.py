@@ -9,14 +9,15 @@ import gymnasium
 from pettingzoo import AECEnv
 from pettingzoo.utils import OrderEnforcingWrapper
 
-from cardlab.envs._aec import LostCitiesAEC
-from cardlab.envs._gym import BlackjackEnv, LostCitiesEnv
-from cardlab.envs._table import decode_action, encode_position
+from cardlab.blackjack.env import BlackjackEnv
+from cardlab.lostcities.envs.aec import LostCitiesAEC
+from cardlab.lostcities.envs.gym import LostCitiesEnv
+from cardlab.lostcities.envs.table import decode_action, encode_position
 
 __all__ = ["blackjack", "decode_action", "encode_position", "lostcities", "lostcities_gym"]
 
-gymnasium.register("cardlab/Blackjack-v0", "cardlab.envs._gym:BlackjackEnv")
-gymnasium.register("cardlab/LostCities-v0", "cardlab.envs._gym:LostCitiesEnv")
+gymnasium.register("cardlab/Blackjack-v0", "cardlab.blackjack.env:BlackjackEnv")
+gymnasium.register("cardlab/LostCities-v0", "cardlab.lostcities.envs.gym:LostCitiesEnv")
 
 
 def lostcities(reward: str = "end_diff", render_mode: str | None = None, **rules: Any) -> AECEnv:

@@ -11,14 +11,14 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from cardlab import settings
-from cardlab.errors import CardlabError
+from cardlab.core import catalogue, settings
+from cardlab.core.errors import CardlabError
 
 States = np.ndarray
 Policy = Callable[[States, np.ndarray], np.ndarray]
 """Maps unfinished games, and a random stream for each, to one move for each."""
 
-NO_OPTION = -1
+NO_ACTION = -1
 
 
 def state_dtype(seats: int, *fields: tuple[Any, ...]) -> np.dtype:
@@ -48,13 +48,13 @@ def take(states: States, rows: np.ndarray) -> States:
 class Encoding(ABC):
     """How a network sees a game and names its moves.
 
-    A move is chosen in `stages` steps. At each, the game lists the legal *options*, which are
+    A move is chosen in `stages` steps. At each, the game lists the legal *actions*, which are
     indices of the network's outputs. Only those are ever scored, so no caller can forget a mask.
     """
 
     shape: tuple[int, ...]  # (inputs,), or (groups, inputs) if the groups are interchangeable
     outputs: int  # for each group, if there are groups
-    max_options: int
+    max_actions: int
     stages: int = 1
     sparse: bool = False  # whether few inputs are non-zero and few outputs legal
     prior: np.ndarray | None = None  # the outputs' logits before training
@@ -64,14 +64,14 @@ class Encoding(ABC):
         """Write what each mover knows into `out`, float32 [games, *shape]."""
 
     @abstractmethod
-    def options(self, states: States, chosen: np.ndarray, stage: int, out: np.ndarray) -> None:
-        """Write the legal options into `out`, int16 [games, max_options], padded with NO_OPTION.
+    def actions(self, states: States, chosen: np.ndarray, stage: int, out: np.ndarray) -> None:
+        """Write the legal actions into `out`, int16 [games, max_actions], padded with NO_ACTION.
 
-        `chosen`, int16 [games, stages], holds the options taken at earlier stages.
+        `chosen`, int16 [games, stages], holds the actions taken at earlier stages.
         """
 
     def moves(self, chosen: np.ndarray) -> np.ndarray:
-        """The engine's moves, int32 [games], for the options chosen at all stages."""
+        """The engine's moves, int32 [games], for the actions chosen at all stages."""
         return chosen[:, 0].astype(np.int32)
 
 
@@ -112,6 +112,8 @@ class Game(ABC):
     dtype: ClassVar[np.dtype]
     Rules: ClassVar[type]  # a frozen dataclass: the `game.*` configuration keys
     rules_version: ClassVar[int] = 1
+    observed_by: ClassVar[str] = "observation"  # the rule, if it has one, that says only what an agent sees
+    offers: ClassVar[Mapping[str, str]] = {}  # of a game from outside the package; see `core/catalogue.py`
     rules: Any
 
     def __init__(self, rules: Any = None) -> None:
@@ -123,6 +125,14 @@ class Game(ABC):
 
     def options(self) -> dict[str, Any]:
         return dataclasses.asdict(self.rules)
+
+    def table_rules(self) -> dict[str, Any]:
+        """The options that decide how the game is played, whoever plays it."""
+        return {key: value for key, value in self.options().items() if key != self.observed_by}
+
+    def offer(self, ability: str) -> Any:
+        """The function by which the game offers an ability, such as `exact` or `section`, or None."""
+        return catalogue.offer(self.name, ability)
 
     def new(self, streams: np.ndarray) -> States:
         """One freshly dealt game for each stream."""
@@ -148,9 +158,27 @@ class Game(ABC):
     def baselines(self) -> Mapping[str, Policy]:
         """Fixed policies by name, with `random` and `heuristic` among them."""
 
+    def legal_moves(self, state: States) -> np.ndarray:
+        """Every legal move, for a batch of one game. By default they are read off the encoding."""
+        encoding = self.encoding()
+        chosen = np.zeros((1, encoding.stages), np.int16)
+        for stage in range(encoding.stages):
+            actions = np.empty((len(chosen), encoding.max_actions), np.int16)
+            encoding.actions(take(state, np.zeros(len(chosen), int)), chosen, stage, actions)
+            branch, slot = np.nonzero(actions != NO_ACTION)
+            chosen = chosen[branch]
+            chosen[:, stage] = actions[branch, slot]
+        return encoding.moves(chosen)
+
+    def redeal_unseen(self, states: States) -> None:
+        """Deal again, from each game's stream, the cards that its mover cannot see."""
+        raise CardlabError(f"{self.name} cannot deal its unseen cards again")
+
     def seen_as(self, trained: Self) -> Self:
         """This game, observed in the way of an agent that was trained on `trained`."""
-        return self
+        if self.observed_by not in self.options():
+            return self
+        return type(self)(dataclasses.replace(self.rules, **{self.observed_by: trained.options()[self.observed_by]}))
 
     def statistics(self, states: States) -> dict[str, np.ndarray]:
         """Figures worth watching about finished games, each [games, seats]."""

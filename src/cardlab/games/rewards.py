@@ -1,6 +1,6 @@
 """Rewards: functions from a batch of turns to a reward for every seat.
 
-A reward of your own has the same form: it takes a `Turn` and keyword options, and returns an
+A reward of your own has the same form: it takes a `Turn` and keyword arguments, and returns an
 array shaped like `turn.gain`.
 """
 

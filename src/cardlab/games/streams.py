@@ -4,7 +4,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from cardlab.jit import inline, kernel
+from cardlab.core.jit import inline, kernel
 
 _STEP = np.uint64(0x9E3779B97F4A7C15)
 _MIX_1 = np.uint64(0xBF58476D1CE4E5B9)

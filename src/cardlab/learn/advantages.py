@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cardlab.jit import kernel
+from cardlab.core.jit import kernel
 
 
 def estimate(
@@ -58,6 +58,6 @@ def _scan(
             for head in range(heads):
                 own, value = (game, seat, head), values[turn, game, head]
                 if complete[turn, game]:
-                    surprise = collected[own] + gamma * next_value[own] - value
-                    advantages[turn, game, head] = surprise + gamma * lam * next_advantage[own]
+                    td_error = collected[own] + gamma * next_value[own] - value
+                    advantages[turn, game, head] = td_error + gamma * lam * next_advantage[own]
                 collected[own], next_value[own], next_advantage[own] = 0, value, advantages[turn, game, head]

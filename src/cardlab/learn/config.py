@@ -3,8 +3,13 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from cardlab.errors import CardlabError
-from cardlab.settings import bounded
+from cardlab.core import plugins
+from cardlab.core.errors import CardlabError
+from cardlab.core.settings import bounded
+
+# Keys that version 1 of a run folder lacks, with the values that such a run has. At these values a
+# key is left out of a run's identity, so that the same command still names the same folder.
+IMPLIED = {"network": None}
 
 
 @dataclass(frozen=True)
@@ -35,8 +40,13 @@ class PPOConfig:
     init: str | None = None
     opponent: str | None = None
     referee: int = bounded(0, ge=0, le=2048)
+    network: str | None = None
 
     def __post_init__(self) -> None:
+        if self.network is not None and self.network not in plugins.NETWORKS:
+            raise plugins.unknown("agent.network", self.network, plugins.NETWORKS)
+        if self.network is not None and self.forecast_weight:
+            raise CardlabError(f"agent.forecast_weight needs a built-in network, not agent.network={self.network}")
         if self.envs % self.shards:
             raise CardlabError(f"agent.envs={self.envs} must be a multiple of agent.shards={self.shards}")
         if not self.shards <= self.minibatch <= self.envs * self.rollout:
@@ -56,3 +66,10 @@ class QLearningConfig:
     beta: float | None = bounded(None, gt=0, le=1)
     epsilon_end: float = bounded(0.1, gt=0, le=1)
     gamma: float = bounded(1.0, ge=0, le=1)
+
+
+# Each `agent.name` with its settings, and the class that learns by them.
+LEARNERS: dict[str, tuple[type[PPOConfig | QLearningConfig], str]] = {
+    "qlearning": (QLearningConfig, "cardlab.learn.qlearning:QLearning"),
+    "ppo": (PPOConfig, "cardlab.learn.ppo:PPO"),
+}

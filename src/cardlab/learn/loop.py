@@ -11,9 +11,9 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from cardlab import storage
 from cardlab.agents.files import Trained
-from cardlab.errors import CardlabError
+from cardlab.core import moved, storage
+from cardlab.core.errors import CardlabError
 
 CHECKPOINT = storage.Format("cardlab checkpoint", 1)
 _POINTS = 100  # on a curve, whatever the budget, so that memory does not grow with it
@@ -30,8 +30,8 @@ class Learner(Protocol):
     def healthy(self) -> bool: ...
     def advance(self) -> Row: ...
     def agent(self) -> Trained: ...
-    def snapshot(self) -> dict[str, np.ndarray]: ...
-    def restore(self, snapshot: Mapping[str, np.ndarray]) -> None: ...
+    def state_dict(self) -> dict[str, np.ndarray]: ...
+    def load_state_dict(self, state: Mapping[str, np.ndarray]) -> None: ...
 
 
 class Interrupted(KeyboardInterrupt):
@@ -63,6 +63,7 @@ class Training:
     """
 
     def __init__(self, learner: Learner, checkpoint: Path, identity: Mapping[str, Any]) -> None:
+        moved.share_names(type(learner), moved.RENAMED["learn.loop:Learner"])
         self.learner, self.checkpoint, self.identity = learner, checkpoint, identity
         self.curves = Curves()
         if checkpoint.exists():
@@ -93,7 +94,7 @@ class Training:
 
     def save(self) -> None:
         meta = {"identity": self.identity, "rows": self.curves.rows, "pending": self.curves.pending}
-        storage.write_archive(self.checkpoint, CHECKPOINT, meta, self.learner.snapshot())
+        storage.write_archive(self.checkpoint, CHECKPOINT, meta, self.learner.state_dict())
 
     def _restore(self) -> None:
         advice = "move it away to train from the start"
@@ -101,9 +102,9 @@ class Training:
             meta, arrays = storage.read_archive(self.checkpoint, CHECKPOINT)
         except CardlabError as error:
             raise CardlabError(f"{error}\nIt is left as it was; {advice}.") from None
-        if not _agrees(meta.get("identity"), self.identity) or _layout(arrays) != _layout(self.learner.snapshot()):
+        if not _agrees(meta.get("identity"), self.identity) or _layout(arrays) != _layout(self.learner.state_dict()):
             raise CardlabError(f"{self.checkpoint} is of another configuration or device; {advice}")
-        self.learner.restore(arrays)
+        self.learner.load_state_dict(arrays)
         self.curves = Curves(meta["rows"], meta["pending"])
 
 

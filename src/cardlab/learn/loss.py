@@ -1,11 +1,11 @@
-"""PPO's clipped objective (Schulman et al., 2017) over lists of legal options."""
+"""PPO's clipped objective (Schulman et al., 2017) over lists of legal actions."""
 
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
-from cardlab.games.base import NO_OPTION
+from cardlab.games.base import NO_ACTION
 
 DIAGNOSTICS = ("policy_loss", "value_loss", "entropy", "kl", "clip_fraction")
 
@@ -14,31 +14,31 @@ class Batch(NamedTuple):
     """Turns to learn from. Every field's first axis is the turn."""
 
     observations: Tensor
-    options: Tensor  # [turns, stages, max_options]
-    slots: Tensor  # [turns, stages], where in `options` the choice is
-    log_chances: Tensor  # of the whole move, when it was made
+    actions: Tensor  # [turns, stages, max_actions]
+    slots: Tensor  # [turns, stages], where in `actions` the choice is
+    log_probs: Tensor  # of the whole move, when it was made
     advantages: Tensor
     targets: Tensor  # [turns, heads], for the critic
 
 
-def log_policy(logits: Tensor, options: Tensor) -> tuple[Tensor, Tensor]:
+def log_policy(logits: Tensor, actions: Tensor) -> tuple[Tensor, Tensor]:
     """Log-probabilities and probabilities over the last axis. Both are exactly 0 at the padding."""
-    padding = options == NO_OPTION
-    log_chances = logits.masked_fill(padding, -torch.inf).log_softmax(-1).masked_fill(padding, 0.0)
-    return log_chances, log_chances.exp() * ~padding
+    padding = actions == NO_ACTION
+    log_probs = logits.masked_fill(padding, -torch.inf).log_softmax(-1).masked_fill(padding, 0.0)
+    return log_probs, log_probs.exp() * ~padding
 
 
 def ppo_loss(
     logits: Tensor, values: Tensor, batch: Batch, clip: float, entropy_weight: float, value_weights: Tensor
 ) -> tuple[Tensor, Tensor]:
-    """The loss, and its `DIAGNOSTICS`. `logits` is shaped like `batch.options`."""
-    log_chances, chances = log_policy(logits, batch.options)
-    log_ratio = log_chances.gather(2, batch.slots[..., None]).sum((1, 2)) - batch.log_chances
+    """The loss, and its `DIAGNOSTICS`. `logits` is shaped like `batch.actions`."""
+    log_probs, probs = log_policy(logits, batch.actions)
+    log_ratio = log_probs.gather(2, batch.slots[..., None]).sum((1, 2)) - batch.log_probs
     ratio = log_ratio.exp()
     clipped = ratio.clamp(1 - clip, 1 + clip)
     policy_loss = -torch.minimum(ratio * batch.advantages, clipped * batch.advantages).mean()
     value_errors = (values - batch.targets).square().mean(0)
-    entropy = -(chances * log_chances).sum() / len(logits)
+    entropy = -(probs * log_probs).sum() / len(logits)
     loss = policy_loss + value_errors @ value_weights - entropy_weight * entropy
     with torch.no_grad():
         kl = (ratio - 1 - log_ratio).mean()

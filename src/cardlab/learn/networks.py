@@ -1,15 +1,18 @@
 """The actor-critic networks in torch. `agents/network.py` runs the same layers in NumPy.
 
 Both networks split their work in two. `forward` reads the observation once, and `logits` scores
-the legal options of a stage from what `forward` returned.
+the legal actions of a stage from what `forward` returned.
 """
 
 import torch
 from torch import Tensor, nn
 
-from cardlab.agents.network import HEADS, POOLING, Weights
+from cardlab.agents.custom import CustomNetwork, load_if_fits, weights_of
+from cardlab.agents.network import HEADS, POOLING, Design
 from cardlab.games.base import Encoding
 from cardlab.learn import sparse
+
+__all__ = ["FlatNetwork", "Linear", "Network", "SymmetricNetwork", "build", "load_if_fits", "weights_of"]
 
 _RELU_GAIN = 2**0.5
 _POLICY_GAIN = 0.01  # The policy starts at its prior.
@@ -60,8 +63,8 @@ class SymmetricNetwork(nn.Module):
         logits = self.policy(hidden.flatten(0, 1)).view(games, -1)
         return logits, self.value(self.critic(hidden.sum(1) * POOLING).relu_()).float()
 
-    def logits(self, table: Tensor, options: Tensor) -> Tensor:
-        return table.gather(1, options.clamp(min=0).long()).float()
+    def logits(self, table: Tensor, actions: Tensor) -> Tensor:
+        return table.gather(1, actions.clamp(min=0).long()).float()
 
 
 class FlatNetwork(nn.Module):
@@ -88,21 +91,23 @@ class FlatNetwork(nn.Module):
                 actor, critic = actor_layer(actor).relu_(), critic_layer(critic).relu_()
         return actor, self.value(critic).float()
 
-    def logits(self, hidden: Tensor, options: Tensor) -> Tensor:
+    def logits(self, hidden: Tensor, actions: Tensor) -> Tensor:
         if self._skips_zeros(hidden):
-            return sparse.some_outputs(hidden, self.policy.weight, self.policy.bias, options)
-        return self.policy(hidden).gather(1, options.clamp(min=0).long()).float()
+            return sparse.some_outputs(hidden, self.policy.weight, self.policy.bias, actions)
+        return self.policy(hidden).gather(1, actions.clamp(min=0).long()).float()
 
     def _skips_zeros(self, x: Tensor) -> bool:
         return self.sparse and x.is_cpu and not torch.is_autocast_enabled("cpu")
 
 
-Network = SymmetricNetwork | FlatNetwork
+Network = SymmetricNetwork | FlatNetwork | CustomNetwork
 
 
-def build(encoding: Encoding, width: int, layers: int, seed: int) -> Network:
+def build(encoding: Encoding, width: int, layers: int, seed: int, name: str | None = None) -> Network:
+    if name:
+        return CustomNetwork(Design(name, width, layers), encoding, seed)
     generator = torch.Generator().manual_seed(seed)
-    network: Network
+    network: SymmetricNetwork | FlatNetwork
     if len(encoding.shape) == 2:
         network = SymmetricNetwork(encoding.shape[-1], encoding.outputs, width, layers, generator)
     else:
@@ -110,16 +115,3 @@ def build(encoding: Encoding, width: int, layers: int, seed: int) -> Network:
     if encoding.prior is not None:
         network.policy.bias.data += torch.from_numpy(encoding.prior)
     return network
-
-
-def weights_of(network: Network) -> Weights:
-    return {name: value.cpu().numpy().copy() for name, value in network.state_dict().items()}
-
-
-def load_if_fits(network: Network, weights: Weights) -> bool:
-    """Load the weights if their names and shapes are the network's. Returns whether they were."""
-    shapes = {name: tuple(value.shape) for name, value in network.state_dict().items()}
-    fits = shapes == {name: value.shape for name, value in weights.items()}
-    if fits:
-        network.load_state_dict({name: torch.from_numpy(value) for name, value in weights.items()})
-    return fits

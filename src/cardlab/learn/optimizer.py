@@ -31,7 +31,7 @@ class Optimizer:
         def is_hidden_matrix(name: str, parameter: Tensor) -> bool:
             return config.optimizer == "muon" and parameter.ndim == 2 and not name.startswith(_HEADS)
 
-        named = list(network.named_parameters())
+        named = [(name, p) for name, p in network.named_parameters() if p.requires_grad]
         matrices = sorted((p for name, p in named if is_hidden_matrix(name, p)), key=lambda p: p.shape)
         self.parameters = matrices + [p for name, p in named if not is_hidden_matrix(name, p)]
         self.weights = nn.utils.parameters_to_vector(self.parameters).detach()
@@ -72,9 +72,9 @@ class Optimizer:
     def is_finite(self) -> bool:
         return bool(self.weights.isfinite().all())
 
-    def snapshot(self) -> dict[str, np.ndarray]:
+    def state_dict(self) -> dict[str, np.ndarray]:
         return {name: getattr(self, name).cpu().numpy().copy() for name in ("weights", "mean", "square", "steps")}
 
-    def restore(self, snapshot: Mapping[str, np.ndarray]) -> None:
+    def load_state_dict(self, state: Mapping[str, np.ndarray]) -> None:
         for name in ("weights", "mean", "square", "steps"):
-            getattr(self, name).copy_(torch.from_numpy(snapshot[name]))
+            getattr(self, name).copy_(torch.from_numpy(state[name]))

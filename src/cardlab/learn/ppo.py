@@ -15,8 +15,8 @@ import torch
 from torch import Tensor
 
 from cardlab.agents.base import Agent
-from cardlab.agents.network import RETURN, NetworkAgent, split_referee, with_referee
-from cardlab.errors import CardlabError, TrainingError
+from cardlab.agents.network import RETURN, Design, NetworkAgent, split_referee, with_referee
+from cardlab.core.errors import CardlabError, TrainingError
 from cardlab.games.base import Game, as_bytes
 from cardlab.games.streams import Purpose, spawn
 from cardlab.learn import networks, process
@@ -57,7 +57,8 @@ class PPO:
         threads = min(threads, config.shards)
         self._pool = ThreadPoolExecutor(threads, initializer=process.prepare) if threads > 1 else None
 
-        self.network = networks.build(game.encoding(), config.width, config.layers, seed).to(self.device)
+        self.network = networks.build(game.encoding(), config.width, config.layers, seed, config.network)
+        self.network.to(self.device)
         if init and not networks.load_if_fits(self.network, init.weights):
             raise CardlabError(
                 f"agent.init ({init.name}) has another network than game.observation, agent.width and agent.layers give"
@@ -72,7 +73,7 @@ class PPO:
         weights = [config.value_weight, config.forecast_weight, config.forecast_weight]
         self._value_weights = torch.tensor(weights, device=self.device)
 
-        envs = config.envs * (config.cuda_scale if self.device.type == "cuda" else 1)
+        envs = config.envs
         variants = [game.from_options(game.options() | rules) for rules in config.mix] or [game]
         deals = np.split(spawn(seed, Purpose.TRAINING, envs), config.shards)
         streams = np.split(spawn(seed, Purpose.EXPLORATION, envs), config.shards)
@@ -112,7 +113,7 @@ class PPO:
             batch = Batch(*(field.index_select(0, index) for field in whole))
             with self._precision():
                 hidden, values = self.network(batch.observations)
-                logits = self.network.logits(hidden, batch.options.flatten(1)).view(batch.options.shape)
+                logits = self.network.logits(hidden, batch.actions.flatten(1)).view(batch.actions.shape)
             return ppo_loss(logits, values, batch, config.clip, entropy_weight, self._value_weights)
 
         return dict(zip(DIAGNOSTICS, self._descend(self.optimizer, loss, batches, rows), strict=True))
@@ -139,7 +140,7 @@ class PPO:
 
         def gradient(part: tuple[T, np.ndarray]) -> tuple[Sequence[Tensor], Tensor]:
             value, diagnostics = loss(*part)
-            return torch.autograd.grad(value / len(data), optimizer.parameters), diagnostics
+            return torch.autograd.grad(value / len(data), optimizer.parameters, materialize_grads=True), diagnostics
 
         seen: list[Tensor] = []
         for _ in range(config.epochs):
@@ -184,23 +185,23 @@ class PPO:
 
     def agent(self) -> NetworkAgent:
         referee = networks.weights_of(self.referee) if self.referee else None
-        return NetworkAgent(
-            self.game, networks.weights_of(self.network), self.config.forecast_weight > 0, referee=referee
-        )
+        config, weights = self.config, networks.weights_of(self.network)
+        design = Design(config.network, config.width, config.layers) if config.network else None
+        return NetworkAgent(self.game, weights, config.forecast_weight > 0, referee=referee, design=design)
 
-    def snapshot(self) -> dict[str, np.ndarray]:
+    def state_dict(self) -> dict[str, np.ndarray]:
         """Everything that training changes."""
         return {
             "counters": np.array([self.progress, self._stalling]),
             "states": np.stack([as_bytes(shard.states) for shard in self.shards]),
             "streams": np.stack([shard.streams for shard in self.shards]),
-            **with_referee(self.optimizer.snapshot(), self._referee_optimizer.snapshot() if self.referee else None),
+            **with_referee(self.optimizer.state_dict(), self._referee_optimizer.state_dict() if self.referee else None),
         }
 
-    def restore(self, snapshot: Mapping[str, np.ndarray]) -> None:
-        self.progress, self._stalling = snapshot["counters"].tolist()
-        for shard, states, streams in zip(self.shards, snapshot["states"], snapshot["streams"], strict=True):
+    def load_state_dict(self, state: Mapping[str, np.ndarray]) -> None:
+        self.progress, self._stalling = state["counters"].tolist()
+        for shard, states, streams in zip(self.shards, state["states"], state["streams"], strict=True):
             as_bytes(shard.states)[:], shard.streams[:] = states, streams
-        self.optimizer.restore(snapshot)
+        self.optimizer.load_state_dict(state)
         if self.referee:
-            self._referee_optimizer.restore(split_referee(snapshot)[1])
+            self._referee_optimizer.load_state_dict(split_referee(state)[1])

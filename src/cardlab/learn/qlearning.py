@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from cardlab.agents.table import TableAgent
+from cardlab.core.jit import inline, kernel
 from cardlab.games.base import Game
 from cardlab.games.streams import Purpose, spawn, uniform
-from cardlab.jit import inline, kernel
 from cardlab.learn.config import QLearningConfig
 
 VALUE, STEP_SIZE = 0, 1  # a cell's fields, side by side in memory
@@ -93,10 +93,10 @@ class QLearning:
     def agent(self) -> TableAgent:
         return TableAgent(self.game, self.table[..., VALUE].copy())
 
-    def snapshot(self) -> dict[str, np.ndarray]:
+    def state_dict(self) -> dict[str, np.ndarray]:
         counters = {"progress": np.array(self.progress), "epsilon": np.array(self.epsilon)}
         return {"table": self.table.copy(), "streams": self.streams.copy(), **counters}
 
-    def restore(self, snapshot: Mapping[str, np.ndarray]) -> None:
-        self.table[:], self.streams[:] = snapshot["table"], snapshot["streams"]
-        self.progress, self.epsilon = int(snapshot["progress"]), float(snapshot["epsilon"])
+    def load_state_dict(self, state: Mapping[str, np.ndarray]) -> None:
+        self.table[:], self.streams[:] = state["table"], state["streams"]
+        self.progress, self.epsilon = int(state["progress"]), float(state["epsilon"])

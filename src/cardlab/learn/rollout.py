@@ -8,11 +8,11 @@ import torch
 from cardlab.agents.base import Agent
 from cardlab.agents.network import HEADS, MARGIN, MARGIN_UNIT, RESULT, RETURN
 from cardlab.agents.versus import let_opponent_move
-from cardlab.errors import TrainingError
+from cardlab.core.errors import TrainingError
+from cardlab.core.jit import kernel
 from cardlab.games import rewards
-from cardlab.games.base import NO_OPTION, Game, as_bytes, take
+from cardlab.games.base import NO_ACTION, Game, as_bytes, take
 from cardlab.games.streams import uniform
-from cardlab.jit import kernel
 from cardlab.learn import advantages
 from cardlab.learn.config import PPOConfig
 from cardlab.learn.loss import Batch
@@ -21,20 +21,20 @@ from cardlab.learn.referee import Lessons, Referee
 
 Reward = Callable[[rewards.Turn], np.ndarray]
 
-_OK, _NO_LEGAL_OPTION, _NOT_FINITE = 0, 1, 2
+_OK, _NO_LEGAL_ACTION, _NOT_FINITE = 0, 1, 2
 
 
 @kernel
 def _sample(
-    logits: np.ndarray, options: np.ndarray, streams: np.ndarray, slots: np.ndarray, log_chances: np.ndarray
+    logits: np.ndarray, actions: np.ndarray, streams: np.ndarray, slots: np.ndarray, log_probs: np.ndarray
 ) -> int:
     for i in range(len(logits)):
         count, top = 0, np.float32(-np.inf)
-        while count < options.shape[1] and options[i, count] != NO_OPTION:
+        while count < actions.shape[1] and actions[i, count] != NO_ACTION:
             top = max(top, logits[i, count])
             count += 1
         if count == 0:
-            return _NO_LEGAL_OPTION
+            return _NO_LEGAL_ACTION
         total = np.float32(0)
         for slot in range(count):
             logits[i, slot] = np.exp(logits[i, slot] - top)
@@ -47,16 +47,16 @@ def _sample(
             passed += logits[i, slot]
             pick += passed <= threshold
         slots[i] = pick
-        log_chances[i] += np.log(logits[i, pick] / total)
+        log_probs[i] += np.log(logits[i, pick] / total)
     return _OK
 
 
 def sample(
-    logits: np.ndarray, options: np.ndarray, streams: np.ndarray, slots: np.ndarray, log_chances: np.ndarray
+    logits: np.ndarray, actions: np.ndarray, streams: np.ndarray, slots: np.ndarray, log_probs: np.ndarray
 ) -> None:
-    """Draw one option a row into `slots`, and add its log-probability to `log_chances`. Overwrites `logits`."""
-    status = _sample(logits, options, streams, slots, log_chances)
-    if status == _NO_LEGAL_OPTION:
+    """Draw one action a row into `slots`, and add its log-probability to `log_probs`. Overwrites `logits`."""
+    status = _sample(logits, actions, streams, slots, log_probs)
+    if status == _NO_LEGAL_ACTION:
         raise TrainingError("the game offered no legal move: its mask is empty")
     if status == _NOT_FINITE:
         raise TrainingError("the policy gave a NaN or infinite logit; try a lower agent.learning_rate")
@@ -84,9 +84,9 @@ class Shard:
         size, stages = (turns, len(deals)), self.encoding.stages
         self.before, self.after = np.zeros(size, game.dtype), np.zeros(size, game.dtype)
         self.observations = self._buffer((*size, *self.encoding.shape), torch.float32)
-        self.options = self._buffer((*size, stages, self.encoding.max_options), torch.int16)
+        self.actions = self._buffer((*size, stages, self.encoding.max_actions), torch.int16)
         self.slots = self._buffer((*size, stages), torch.int64)
-        self.log_chances = self._buffer(size, torch.float32)
+        self.log_probs = self._buffer(size, torch.float32)
         self.values = np.zeros((*size, HEADS), np.float32)
 
     def _buffer(self, shape: tuple[int, ...], dtype: torch.dtype) -> np.ndarray:
@@ -104,18 +104,18 @@ class Shard:
         """Fill the buffers. Games that end are dealt again at once."""
         rows = np.arange(len(self.states))
         chosen = np.zeros((len(rows), self.encoding.stages), np.int16)
-        self.log_chances.fill(0)
+        self.log_probs.fill(0)
         for turn in range(len(self.before)):
             as_bytes(self.before)[turn] = as_bytes(self.states)
             self.encoding.observe(self.states, self.observations[turn])
             hidden, values = network(self._tensor(self.observations[turn]))
             self.values[turn] = values.cpu().numpy()
             for stage in range(self.encoding.stages):
-                options, slots = self.options[turn, :, stage], self.slots[turn, :, stage]
-                self.encoding.options(self.states, chosen, stage, options)
-                logits = network.logits(hidden, self._tensor(options)).cpu().numpy()
-                sample(logits, options, self.streams, slots, self.log_chances[turn])
-                chosen[:, stage] = options[rows, slots]
+                actions, slots = self.actions[turn, :, stage], self.slots[turn, :, stage]
+                self.encoding.actions(self.states, chosen, stage, actions)
+                logits = network.logits(hidden, self._tensor(actions)).cpu().numpy()
+                sample(logits, actions, self.streams, slots, self.log_probs[turn])
+                chosen[:, stage] = actions[rows, slots]
             self.game.step(self.states, self.encoding.moves(chosen))
             self._answer()
             as_bytes(self.after)[turn] = as_bytes(self.states)
@@ -139,8 +139,8 @@ class Shard:
             values, luck = (part.reshape(values.shape) for part in referee.judge(*seen))
             is_mover = movers[..., None] == np.arange(self.game.seats)
             signals -= np.where(is_mover[..., None], luck[:, :, None], -luck[:, :, None])
-        gains, complete = advantages.estimate(signals, values, movers, over, config.gamma, config.gae_lambda)
-        targets, advantage = gains + values, gains[..., RETURN]
+        gae, complete = advantages.estimate(signals, values, movers, over, config.gamma, config.gae_lambda)
+        targets, advantage = gae + values, gae[..., RETURN]
         if referee:
             self.lessons = Lessons(*seen, (targets + luck).reshape(-1, HEADS))
         usable = advantage[complete]
@@ -153,5 +153,5 @@ class Shard:
             figures["stalls"] = float((finished["stalls"] > 0).mean())
 
         advantage = (advantage - usable.mean()) / (usable.std() + 1e-8)
-        fields = self.observations, self.options, self.slots, self.log_chances, advantage, targets
+        fields = self.observations, self.actions, self.slots, self.log_probs, advantage, targets
         return Batch(*(self._tensor(field).flatten(0, 1) for field in fields)), np.flatnonzero(complete), figures

@@ -10,8 +10,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from cardlab.games.base import NO_OPTION
-from cardlab.jit import inline, vectorised_kernel
+from cardlab.core.jit import inline, vectorised_kernel
+from cardlab.games.base import NO_ACTION
 
 
 class NonZeros(NamedTuple):
@@ -33,9 +33,9 @@ def linear(inputs: NonZeros, weight: Tensor, bias: Tensor) -> Tensor:
     return _SparseInputs.apply(inputs, weight, bias)
 
 
-def some_outputs(hidden: Tensor, weight: Tensor, bias: Tensor, options: Tensor) -> Tensor:
-    """The columns `options` of hidden @ weight + bias, with 0 at the padding."""
-    return _SomeOutputs.apply(hidden, weight.T.contiguous(), bias, options.contiguous().numpy())
+def some_outputs(hidden: Tensor, weight: Tensor, bias: Tensor, actions: Tensor) -> Tensor:
+    """The columns `actions` of hidden @ weight + bias, with 0 at the padding."""
+    return _SomeOutputs.apply(hidden, weight.T.contiguous(), bias, actions.contiguous().numpy())
 
 
 def _arrays(*tensors: Tensor) -> list[np.ndarray]:
@@ -60,18 +60,18 @@ class _SparseInputs(torch.autograd.Function):
 
 class _SomeOutputs(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, hidden: Tensor, rows: Tensor, bias: Tensor, options: np.ndarray) -> Tensor:
-        ctx.options = options
+    def forward(ctx: Any, hidden: Tensor, rows: Tensor, bias: Tensor, actions: np.ndarray) -> Tensor:
+        ctx.actions = actions
         ctx.save_for_backward(hidden, rows, bias)
-        out = torch.zeros(options.shape)
-        _dot_rows(options, *_arrays(hidden, rows, bias, out))
+        out = torch.zeros(actions.shape)
+        _dot_rows(actions, *_arrays(hidden, rows, bias, out))
         return out
 
     @staticmethod
     def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor | None, ...]:
         hidden, rows, _ = ctx.saved_tensors
         results = [torch.zeros_like(tensor) for tensor in ctx.saved_tensors]
-        _dot_rows_backward(ctx.options, *_arrays(hidden, rows, *gradients, *results))
+        _dot_rows_backward(ctx.actions, *_arrays(hidden, rows, *gradients, *results))
         return *results, None
 
 
@@ -108,11 +108,11 @@ def _add_rows_backward(
 
 
 @vectorised_kernel
-def _dot_rows(options: np.ndarray, hidden: np.ndarray, rows: np.ndarray, bias: np.ndarray, out: np.ndarray) -> None:
-    for game in range(len(options)):
-        for slot, option in enumerate(options[game]):
-            if option != NO_OPTION:
-                total, row = bias[option], rows[option]
+def _dot_rows(actions: np.ndarray, hidden: np.ndarray, rows: np.ndarray, bias: np.ndarray, out: np.ndarray) -> None:
+    for game in range(len(actions)):
+        for slot, action in enumerate(actions[game]):
+            if action != NO_ACTION:
+                total, row = bias[action], rows[action]
                 for i in range(len(row)):
                     total += hidden[game, i] * row[i]
                 out[game, slot] = total
@@ -120,7 +120,7 @@ def _dot_rows(options: np.ndarray, hidden: np.ndarray, rows: np.ndarray, bias: n
 
 @vectorised_kernel
 def _dot_rows_backward(
-    options: np.ndarray,
+    actions: np.ndarray,
     hidden: np.ndarray,
     rows: np.ndarray,
     gradient: np.ndarray,
@@ -128,9 +128,9 @@ def _dot_rows_backward(
     rows_gradient: np.ndarray,
     bias_gradient: np.ndarray,
 ) -> None:
-    for game in range(len(options)):
-        for slot, option in enumerate(options[game]):
-            if option != NO_OPTION:
-                _add_scaled(hidden_gradient[game], gradient[game, slot], rows[option])
-                _add_scaled(rows_gradient[option], gradient[game, slot], hidden[game])
-                bias_gradient[option] += gradient[game, slot]
+    for game in range(len(actions)):
+        for slot, action in enumerate(actions[game]):
+            if action != NO_ACTION:
+                _add_scaled(hidden_gradient[game], gradient[game, slot], rows[action])
+                _add_scaled(rows_gradient[action], gradient[game, slot], hidden[game])
+                bias_gradient[action] += gradient[game, slot]

@@ -10,9 +10,9 @@ import numpy as np
 
 from cardlab.arena.intervals import Estimate, mean_interval
 from cardlab.arena.seeds import field_win_rates, separated
-from cardlab.progress import progress_bar
+from cardlab.core.progress import progress_bar
+from cardlab.core.settings import flatten
 from cardlab.runs import Run
-from cardlab.settings import flatten
 
 _IGNORED = ("seed", "device", "evaluation.")
 _FOLLOWS = {"reward_options.": "reward", "agent.": "agent.name"}  # keys that a choice of the other brings along

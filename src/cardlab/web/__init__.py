@@ -1,1 +1,1 @@
-"""The browser table: a FastAPI app, and plain JavaScript modules in static/."""
+"""The browser table: a FastAPI app and the frame of its page. Each game brings its own tab."""

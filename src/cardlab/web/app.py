@@ -1,40 +1,62 @@
-"""The table's FastAPI app."""
+"""The table's FastAPI app: a frame, with a tab for each game that offers a page."""
 
+import importlib.resources
+import mimetypes
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from fastapi import FastAPI, Request
+import jinja2
+from fastapi import Body, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse
+from fastapi.responses import HTMLResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
+from cardlab import games
 from cardlab.agents.base import Agent
-from cardlab.coach.advice import judge
-from cardlab.errors import CardlabError
-from cardlab.loading import load_agent
-from cardlab.web import blackjack, lostcities
+from cardlab.core import catalogue
+from cardlab.core.errors import CardlabError
 from cardlab.web.guard import Guard
-from cardlab.web.levels import levels
+
+Json = Annotated[dict[str, Any], Body()]
+
+# Windows lets any program change what these mean, and a browser refuses a script sent as plain text.
+_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
 def create_app(agent: Agent, folder: Path) -> FastAPI:
-    """`agent` takes the tab of its own game. The champion is always the coach. Games are saved in `folder`."""
+    """`agent` takes the first tab whose game it plays. Games are saved in `folder`."""
+    pages = {name: catalogue.offer(name, "page") for name in catalogue.offering("page")}
+    home = next((name for name in pages if agent.plays(games.find(name)())), None)
+    if home is None:
+        raise CardlabError(f"{agent.name} plays none of the table's games, which are {', '.join(pages)}")
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise CardlabError(f"cannot save games in {folder}: {error.strerror}; give another --games folder") from None
-    champion = load_agent("champion+search")
-    plays_blackjack = agent.game_name == "blackjack" or agent.name == "optimal"
+    for suffix, media_type in _TYPES.items():
+        mimetypes.add_type(media_type, suffix)
 
     app = FastAPI(title="cardlab", docs_url=None, redoc_url=None, openapi_url=None)  # Those pages load outside assets.
     app.add_middleware(Guard)
-    app.include_router(lostcities.routes(folder, levels(champion if plays_blackjack else agent), judge(champion)))
-    app.include_router(blackjack.routes(folder, agent if plays_blackjack else None))
-    app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
+    for name, routes in pages.items():
+        app.include_router(routes(folder, agent if name == home else None))
+    rooms = {name: routes.__module__.rpartition(".")[0] for name, routes in pages.items()}
+    index = _frame(rooms)
+    for path in ("/", "/index.html"):
+        app.add_api_route(path, lambda: HTMLResponse(index), methods=["GET", "HEAD"])
+    app.mount("/", StaticFiles(packages=[(package, "static") for package in (__package__, *rooms.values())]))
     for kind in (CardlabError, HTTPException, RequestValidationError):
         app.add_exception_handler(kind, _explain)
     return app
+
+
+def _frame(rooms: dict[str, str]) -> str:
+    def template(package: str, name: str) -> jinja2.Template:
+        return jinja2.Template((importlib.resources.files(package) / "templates" / name).read_text("utf-8"))
+
+    tabs = [(name, catalogue.entry(name).title, template(room, "tab.html").module) for name, room in rooms.items()]
+    return template(__package__, "index.html").render(tabs=tabs)
 
 
 def _explain(_: Request, error: Any) -> JSONResponse:

@@ -1,59 +1,52 @@
 """Keeps the table to its own page: other sites in the same browser can reach loopback too."""
 
-import re
-
 from starlette.datastructures import Headers, MutableHeaders
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from cardlab.coach.saved import MAX_BYTES
+MAX_REQUEST_BYTES = 1 << 18
 
-_LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d{1,5})?")
+_LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; frame-ancestors 'none'; base-uri 'none'",
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
+# Starlette refuses in plain text, and the page expects every error as JSON.
+_REFUSALS = {
+    400: JSONResponse({"error": "Host must be 127.0.0.1 or localhost"}, 403),
+    413: JSONResponse({"error": f"the request is larger than the limit of {MAX_REQUEST_BYTES:,} bytes"}, 413),
+}
+_FOREIGN = JSONResponse({"error": "Origin must be the table's own page"}, 403)
 
 
 class Guard:
     """Checks Host (against DNS rebinding) and Origin (against other pages), and limits a request's size."""
 
     def __init__(self, app: ASGIApp) -> None:
-        self.app = app
+        self.app = TrustedHostMiddleware(RequestBodyLimitMiddleware(app, MAX_REQUEST_BYTES), _LOOPBACK)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self.app(scope, receive, send)
+        request = Headers(scope=scope)
+        own = f"http://{request.get('host', '')}"
+        foreign = request.get("sec-fetch-site") in ("cross-site", "same-site") and scope["path"].startswith("/api/")
+        if foreign or request.get("origin", own) != own:
+            return await _FOREIGN(scope, receive, send)
+        refusal = None
 
-        async def refuse(status: int, reason: str) -> None:
-            await JSONResponse({"error": reason}, status)(scope, receive, send)
-
-        headers = Headers(scope=scope)
-        host = headers.get("host", "")
-        if not _LOOPBACK.fullmatch(host):
-            return await refuse(403, "Host must be 127.0.0.1 or localhost")
-        foreign = headers.get("sec-fetch-site") in ("cross-site", "same-site") and scope["path"].startswith("/api/")
-        if foreign or headers.get("origin", f"http://{host}") != f"http://{host}":
-            return await refuse(403, "Origin must be the table's own page")
-
-        body, more = b"", True
-        declared = headers.get("content-length", "0")
-        while more:
-            too_large = not declared.isdecimal() or int(declared) > MAX_BYTES
-            if not too_large:
-                message = await receive()
-                body, more = body + message.get("body", b""), message.get("more_body", False)
-            if too_large or len(body) > MAX_BYTES:
-                return await refuse(413, f"the request is larger than the limit of {MAX_BYTES:,} bytes")
-        unread: list[Message] = [{"type": "http.request", "body": body}]
-
-        async def replay() -> Message:
-            return unread.pop() if unread else await receive()
-
-        async def send_with_headers(message: Message) -> None:
+        async def answer(message: Message) -> None:
+            nonlocal refusal
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(_HEADERS)
-            await send(message)
+                headers = MutableHeaders(scope=message)
+                headers.update(_HEADERS)
+                if headers.get("content-type", "").startswith("text/plain"):
+                    refusal = _REFUSALS.get(message["status"])
+            if refusal is None:
+                await send(message)
 
-        return await self.app(scope, replay, send_with_headers)
+        await self.app(scope, receive, answer)
+        return await refusal(scope, receive, send) if refusal else None

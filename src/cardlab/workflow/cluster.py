@@ -7,9 +7,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from cardlab import runs, storage
-from cardlab.errors import CardlabError
-from cardlab.progress import progress_bar, say
+from cardlab import runs
+from cardlab.core import storage
+from cardlab.core.errors import CardlabError
+from cardlab.core.progress import progress_bar, say
 from cardlab.workflow import folders, learners, tracking, training
 from cardlab.workflow.schema import Config
 from cardlab.workflow.store import brief

@@ -17,9 +17,10 @@ from hydra.errors import HydraException, MissingConfigException
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
-from cardlab.errors import CardlabError, suggest
-from cardlab.runs import read_yaml
-from cardlab.settings import flatten
+from cardlab.core import plugins
+from cardlab.core.errors import CardlabError, suggest
+from cardlab.core.settings import flatten
+from cardlab.core.storage import read_yaml
 from cardlab.workflow.schema import Config
 
 
@@ -33,8 +34,7 @@ def conf_folder() -> Path:
 @contextlib.contextmanager
 def hydra_session(config_dir: Path | None = None) -> Iterator[Hydra]:
     """Hydra on the project's configuration, and on the user's own folder beside it."""
-    if config_dir and not config_dir.is_dir():
-        raise CardlabError(f"--config-dir: {config_dir} is not a folder")
+    plugins.files_in(config_dir)
     with hydra.initialize_config_dir(str(conf_folder()), version_base="1.3", job_name="cardlab"):
         instance = cast(Hydra, GlobalHydra.instance().hydra)
         if config_dir:

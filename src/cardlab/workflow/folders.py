@@ -12,9 +12,10 @@ from typing import Any
 import filelock
 import yaml
 
-from cardlab import runs, storage
-from cardlab.errors import CardlabError
-from cardlab.settings import flatten
+from cardlab import runs
+from cardlab.core import storage
+from cardlab.core.errors import CardlabError
+from cardlab.core.settings import flatten
 from cardlab.workflow.schema import Config
 
 _LOCK = ".lock"

@@ -2,14 +2,15 @@
 
 import dataclasses
 import os
+import pkgutil
 from typing import NamedTuple
 
 from cardlab.agents.base import Agent
+from cardlab.agents.loading import SEARCH_SUFFIX, load_agent
 from cardlab.agents.network import NetworkAgent
-from cardlab.errors import CardlabError
-from cardlab.learn.config import QLearningConfig
+from cardlab.core.errors import CardlabError
+from cardlab.learn.config import LEARNERS, QLearningConfig
 from cardlab.learn.loop import Learner
-from cardlab.loading import SEARCH_SUFFIX, load_agent
 from cardlab.workflow.schema import Config
 
 
@@ -43,19 +44,17 @@ def check(config: Config) -> Company:
 
 
 def build(config: Config, company: Company) -> Learner:
+    learner = pkgutil.resolve_name(LEARNERS[config.agent_name][1])
     if isinstance(config.agent, QLearningConfig):
-        from cardlab.learn.qlearning import QLearning
-
-        return QLearning(config.game, config.agent, config.seed)
-
-    from cardlab.learn.ppo import PPO
-
+        return learner(config.game, config.agent, config.seed)
     game, settings = config.game, config.agent
     if company.init:
         game = game.seen_as(company.init.trained_on)
-        settings = dataclasses.replace(settings, width=company.init.width, layers=company.init.layers)
+        init = company.init
+        network = init.design.name if init.design else None
+        settings = dataclasses.replace(settings, width=init.width, layers=init.layers, network=network)
     threads = config.threads or cores()
-    return PPO(game, config.reward_function(), settings, config.seed, threads, _device(config), *company)
+    return learner(game, config.reward_function(), settings, config.seed, threads, _device(config), *company)
 
 
 def _load(config: Config, key: str, name: str | None) -> Agent | None:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from cardlab import __version__
 from cardlab.agents import files
-from cardlab.errors import CardlabError
+from cardlab.core.errors import CardlabError
 from cardlab.workflow.store import Store, brief
 
 _MODEL_CODE = Path(__file__).with_name("pyfunc.py")

@@ -7,8 +7,6 @@ import dataclasses
 import inspect
 import json
 import math
-import pkgutil
-import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -17,20 +15,15 @@ from typing import Any, Literal
 import numpy as np
 
 from cardlab import games
-from cardlab.errors import CardlabError, shown, suggest
+from cardlab.arena.evaluation import Evaluation
+from cardlab.core import plugins
+from cardlab.core.errors import CardlabError, shown, suggest
+from cardlab.core.settings import bounded, parse
 from cardlab.games import rewards
 from cardlab.games.base import Game
-from cardlab.learn.config import PPOConfig, QLearningConfig
-from cardlab.settings import bounded, parse
+from cardlab.learn.config import IMPLIED, LEARNERS, QLearningConfig
 
-_AGENTS: dict[str, type[PPOConfig | QLearningConfig]] = {"qlearning": QLearningConfig, "ppo": PPOConfig}
 _ONE_SEAT_REWARD = "cardlab.games.rewards.win"
-
-
-@dataclass(frozen=True)
-class Evaluation:
-    deals: int = bounded(4000, ge=2, le=1_000_000)
-    seed: int = bounded(0, ge=0, lt=2**63)
 
 
 @dataclass(frozen=True)
@@ -51,14 +44,15 @@ class _Top:
     out: str | int | None = None
     checkpoint_seconds: float = bounded(20.0, ge=0, le=1e9)
     snapshots: int = bounded(0, ge=0, le=1000)
+    modules: dict[str, str] = field(default_factory=dict)
     evaluation: dict[str, Any] = field(default_factory=dict)
     tracking: dict[str, Any] = field(default_factory=dict)
 
 
 class Config:
-    """One run's settings."""
+    """One run's settings. Values that come from a stored run are not `trusted` to name modules to import."""
 
-    def __init__(self, values: Mapping[str, Any]) -> None:
+    def __init__(self, values: Mapping[str, Any], trusted: bool = True) -> None:
         top = parse(_Top, values)
         self.values = dict(values)
         self.seed, self.threads, self.device = top.seed, top.threads, top.device
@@ -70,14 +64,15 @@ class Config:
 
         rules, settings = dict(top.game), dict(top.agent)
         self.game_module = rules.pop("module", None)
-        if self.game_module is not None:
-            _import(self.game_module, "game.module")
+        self.modules = top.modules
+        for key, name in plugins.named_modules(values).items() if trusted else ():
+            plugins.resolve(name, key)
         kind = games.find(rules.pop("name", None))
         self.agent_name = settings.pop("name", None)
-        if self.agent_name not in tuple(_AGENTS):
-            raise CardlabError(f"unknown agent {shown(self.agent_name)}; {suggest(self.agent_name, _AGENTS)}")
+        if self.agent_name not in tuple(LEARNERS):
+            raise CardlabError(f"unknown agent {shown(self.agent_name)}; {suggest(self.agent_name, LEARNERS)}")
         self.game: Game = kind.from_options(rules)
-        self.agent = parse(_AGENTS[self.agent_name], settings, "agent.")
+        self.agent = parse(LEARNERS[self.agent_name][0], settings, "agent.")
         self._check_pairs()
 
     def _check_pairs(self) -> None:
@@ -86,10 +81,10 @@ class Config:
             game.tabular()
             if function != _ONE_SEAT_REWARD:
                 raise CardlabError(
-                    f"agent=qlearning learns from the game's payoff, reward=win, not reward={self.reward}"
+                    f"agent={self.agent_name} learns from the game's payoff, reward=win, not reward={self.reward}"
                 )
             if self.device == "cuda":
-                raise CardlabError("agent=qlearning runs on the CPU, not on device=cuda")
+                raise CardlabError(f"agent={self.agent_name} runs on the CPU, not on device=cuda")
             return
         if game.seats == 1 and str(function).startswith("cardlab.") and function != _ONE_SEAT_REWARD:
             raise CardlabError(f"reward={self.reward} needs two players; game={game.name} takes reward=win")
@@ -103,7 +98,8 @@ class Config:
     def reward_function(self) -> Callable[[rewards.Turn], np.ndarray]:
         """The configured reward, scaled. This imports the user's own function, if that is the one named."""
         options = dict(self.reward_options)
-        function, scale = _import(options.pop("function", None), "reward_options.function"), options.pop("scale", 1)
+        function = plugins.resolve(options.pop("function", None), "reward_options.function")
+        scale = options.pop("scale", 1)
         if not callable(function):
             raise CardlabError("reward_options.function must name a function, as module.function")
         if type(scale) not in (int, float) or not 0 < scale < math.inf:
@@ -128,26 +124,18 @@ class Config:
     def training_keys(self) -> dict[str, Any]:
         """Everything that decides what is learned, with defaults filled in."""
         module = {} if self.game_module is None else {"module": self.game_module}
+        agent = {k: v for k, v in dataclasses.asdict(self.agent).items() if k not in IMPLIED or v != IMPLIED[k]}
         keys = {
             "game": {"name": self.game.name, **module, **self.game.options()},
-            "agent": {"name": self.agent_name, **dataclasses.asdict(self.agent)},
+            "agent": {"name": self.agent_name, **agent},
             "reward": self.reward,
             "reward_options": self.reward_options,
             "seed": self.seed,
             "device": self.device,
+            **({"modules": self.modules} if self.modules else {}),
         }
         return json.loads(json.dumps(keys))
 
     def identity(self) -> dict[str, Any]:
         """Everything that decides what a run folder holds."""
         return self.training_keys() | {"evaluation": dataclasses.asdict(self.evaluation)}
-
-
-def _import(name: object, key: str) -> Any:
-    """A module or function of the user's, installed or in the current folder."""
-    if str(Path.cwd()) not in sys.path:
-        sys.path.append(str(Path.cwd()))
-    try:
-        return pkgutil.resolve_name(str(name))
-    except (ImportError, AttributeError, ValueError, SyntaxError) as error:
-        raise CardlabError(f"{key}: cannot import {shown(name)}: {error}") from None

@@ -9,12 +9,14 @@ from typing import Any
 
 import yaml
 
-from cardlab import runs, storage
+from cardlab import runs
 from cardlab.agents import files
-from cardlab.errors import CardlabError, shown
-from cardlab.progress import say
-from cardlab.settings import flatten
-from cardlab.workflow import compose, evaluation, folders, learners, study, summary, tracking, training
+from cardlab.arena import evaluation, summary
+from cardlab.core import storage
+from cardlab.core.errors import CardlabError, shown
+from cardlab.core.progress import say
+from cardlab.core.settings import flatten
+from cardlab.workflow import compose, folders, learners, study, tracking, training
 from cardlab.workflow.schema import Config
 from cardlab.workflow.store import project_root
 

@@ -12,7 +12,7 @@ from typing import Any
 
 import filelock
 
-from cardlab.errors import CardlabError
+from cardlab.core.errors import CardlabError
 
 _ENVIRONMENT = {
     "MLFLOW_DISABLE_TELEMETRY": "true",

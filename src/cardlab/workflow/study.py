@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from cardlab import runs, settings, storage
-from cardlab.errors import CardlabError
+from cardlab import runs
+from cardlab.core import settings, storage
+from cardlab.core.errors import CardlabError
 from cardlab.workflow import folders, sweep
 from cardlab.workflow.training import Trial
 

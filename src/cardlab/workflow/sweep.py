@@ -13,8 +13,8 @@ from hydra.types import HydraContext, RunMode
 from omegaconf import DictConfig, OmegaConf
 
 from cardlab import runs
-from cardlab.errors import CardlabError
-from cardlab.progress import say
+from cardlab.core.errors import CardlabError
+from cardlab.core.progress import say
 from cardlab.workflow import cluster, compose, folders, learners, tracking, training
 from cardlab.workflow.schema import Config
 from cardlab.workflow.training import Outcome, Trial

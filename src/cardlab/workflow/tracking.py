@@ -11,11 +11,12 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from cardlab import __version__, runs, storage
-from cardlab.errors import CardlabError
+from cardlab import __version__, runs
+from cardlab.core import storage
+from cardlab.core.errors import CardlabError
+from cardlab.core.progress import say
+from cardlab.core.settings import flatten
 from cardlab.learn.loop import Row
-from cardlab.progress import say
-from cardlab.settings import flatten
 from cardlab.workflow import models
 from cardlab.workflow.schema import Config
 from cardlab.workflow.store import Store, brief

@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 
 from threadpoolctl import threadpool_limits
 
-from cardlab import runs, storage
+from cardlab import runs
 from cardlab.agents import files
-from cardlab.coach.strategy import policy_csv
-from cardlab.errors import TrainingError
-from cardlab.games.blackjack import Blackjack
+from cardlab.arena import evaluation
+from cardlab.core import storage
+from cardlab.core.errors import TrainingError
+from cardlab.core.progress import progress_bar, say
 from cardlab.learn.loop import Interrupted, Row, Training
-from cardlab.progress import progress_bar, say
-from cardlab.workflow import evaluation, folders, learners
+from cardlab.workflow import folders, learners
 from cardlab.workflow.schema import Config
 from cardlab.workflow.tracking import Tracker
 
@@ -114,6 +114,6 @@ def learn(config: Config, company: learners.Company, folder: Path, tracker: Trac
     agent = learner.agent()
     files.save(agent, folder / runs.AGENT)
     storage.write_json(folder / runs.CURVES, training.curves.rows)
-    if isinstance(agent.trained_on, Blackjack):
-        storage.write_atomic(folder / runs.POLICY, policy_csv(agent))
+    if agent.trained_on.offer("table"):
+        storage.write_atomic(folder / runs.POLICY, runs.policy_csv(agent))
     return agent, training.curves.rows

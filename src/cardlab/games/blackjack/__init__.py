@@ -2,12 +2,11 @@
 
 import functools
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 
-from cardlab.errors import CardlabError, shown, suggest
+from cardlab.core.errors import CardlabError, shown, suggest
 from cardlab.games.base import Encoding, Game, Policy, States, Tabular
 from cardlab.games.blackjack import engine, hands, views
 from cardlab.games.blackjack.rules import HIT, MOVES, STAY, Rules
@@ -32,6 +31,7 @@ class Blackjack(Game):
     seats = 1
     dtype = engine.STATE
     Rules = Rules
+    observed_by = "state"
 
     @functools.cached_property
     def _model(self) -> engine.Model:
@@ -46,7 +46,7 @@ class Blackjack(Game):
         engine.step(self._model, states, moves)
 
     def encoding(self) -> Encoding:
-        return views.StateEncoding(self.rules.state)
+        return views.encoding(self.rules.state)
 
     def baselines(self) -> Mapping[str, Policy]:
         return {
@@ -55,8 +55,8 @@ class Blackjack(Game):
             "optimal": lambda states, streams: _follow(solve(self.rules).optimal_policy, states),
         }
 
-    def seen_as(self, trained: Self) -> Self:
-        return type(self)(replace(self.rules, state=trained.rules.state))
+    def legal_moves(self, state: States) -> np.ndarray:
+        return np.array([STAY, HIT], np.int32)
 
     def statistics(self, states: States) -> dict[str, np.ndarray]:
         return {"winnings": states["result"], "busts": (states["hand"] == hands.BUST)[:, None]}
@@ -70,9 +70,7 @@ class Blackjack(Game):
 
     def situations(self) -> States:
         """Every hand against every dealer's card, in the order of a flattened policy."""
-        states = np.zeros(len(hands.TOTAL) * hands.KINDS, self.dtype)
-        states["hand"], states["dealer"] = np.divmod(np.arange(len(states)), hands.KINDS)
-        return states
+        return views.situations()
 
     @classmethod
     def read_position(cls, position: Mapping[str, Any]) -> tuple[Self, States]:

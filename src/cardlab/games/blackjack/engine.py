@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cardlab.games.base import States, state_dtype
+from cardlab.core.jit import inline, kernel
+from cardlab.games.base import States
 from cardlab.games.blackjack import views
 from cardlab.games.blackjack.hands import BUST, EMPTY, KINDS, NEXT, PER_DECK
 from cardlab.games.blackjack.rules import ENDING, HIT, Rules
 from cardlab.games.streams import below
-from cardlab.jit import inline, kernel
 
-STATE = state_dtype(1, ("dealt", np.int64), ("hand", np.int16), ("dealer", np.int8), ("dealer_hand", np.int16))
+STATE = views.STATE
 
 # The player's hand; the dealer's open card; the dealer's hand, which is hidden; and how many of
 # each card have left the shoe, six bits for each.

@@ -1,12 +1,13 @@
 """Blackjack's options, and what follows from them for the dealer and the payoff."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 
+from cardlab.core import plugins
+from cardlab.core.settings import bounded
 from cardlab.games.blackjack import hands
-from cardlab.settings import bounded
 
 STAY, HIT = 0, 1
 MOVES = ("stay", "hit")
@@ -23,7 +24,10 @@ class Rules:
     dealer_stands: int = bounded(17, ge=12, le=21)
     hits_soft_17: bool = False
     natural: Literal["plain", "wins", "pays"] = "plain"
-    state: StateName = "cards"
+    state: str = "cards"
+
+    def __post_init__(self) -> None:
+        plugins.check_observation("blackjack", "state", self.state, get_args(StateName))
 
     def dealer_draws(self) -> np.ndarray:
         """For each hand, and last for a bust one, whether the dealer takes another card."""

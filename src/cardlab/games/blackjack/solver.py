@@ -5,6 +5,7 @@ unseen, so it may as well be drawn after the player has finished.
 """
 
 import functools
+import math
 from collections import defaultdict
 from dataclasses import replace
 
@@ -73,7 +74,8 @@ class Solution:
     def value(self, policy: np.ndarray) -> float:
         """The expected winnings of one game."""
         dealt = np.where((SIZE < 2)[:, None], 1.0, policy)  # The first two cards are compulsory hits.
-        return float(self._hit_values(dealt)[EMPTY] @ PER_DECK / PER_DECK.sum())
+        # Unlike a product by BLAS, this sum is the same on every processor.
+        return math.fsum(self._hit_values(dealt)[EMPTY] * PER_DECK) / int(PER_DECK.sum())
 
     def costs(self, policy: np.ndarray) -> np.ndarray:
         """What each situation's choice loses per game. The costs add up to the regret exactly.

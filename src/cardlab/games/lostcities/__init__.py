@@ -1,19 +1,22 @@
 """Lost Cities, Reiner Knizia's card game for two."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from typing import Any, Literal, Self
+from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 
-from cardlab.errors import CardlabError
+from cardlab.core import plugins
+from cardlab.core.errors import CardlabError
+from cardlab.core.settings import bounded
 from cardlab.games.base import Encoding, Game, OpenView, Policy, States
 from cardlab.games.lostcities import baselines, engine, loops, notation, positions
 from cardlab.games.lostcities.cards import SCORE, SUIT_SIZE, WAGER_BITS
 from cardlab.games.lostcities.face_up import FaceUp
 from cardlab.games.lostcities.flat import Flat
 from cardlab.games.lostcities.symmetric import Symmetric
-from cardlab.settings import bounded
+
+_PILE_DEPTHS = {"flat901": SUIT_SIZE, "flat_top": 1}
 
 
 @dataclass(frozen=True)
@@ -21,10 +24,11 @@ class Rules:
     suits: int = bounded(5, ge=5, le=6)
     rounds: int = bounded(1, ge=1, le=positions.MAX_ROUNDS)
     turn_limit: int = bounded(200, ge=1, le=10_000)
-    observation: Literal["symmetric", "flat901", "flat_top"] = "symmetric"
+    observation: str = "symmetric"
 
     def __post_init__(self) -> None:
-        if self.observation != "symmetric" and self.suits != 5:
+        plugins.check_observation("lostcities", "observation", self.observation, ("symmetric", *_PILE_DEPTHS))
+        if self.observation in _PILE_DEPTHS and self.suits != 5:
             raise CardlabError(f"game.observation={self.observation} has five colours, not game.suits={self.suits}")
 
 
@@ -47,7 +51,9 @@ class LostCities(Game):
     def encoding(self) -> Encoding:
         if self.rules.observation == "symmetric":
             return Symmetric(self.rules.suits)
-        return Flat(depths=SUIT_SIZE if self.rules.observation == "flat901" else 1)
+        if self.rules.observation in _PILE_DEPTHS:
+            return Flat(depths=_PILE_DEPTHS[self.rules.observation])
+        return plugins.OBSERVATIONS[self.name][self.rules.observation](self.rules)
 
     def open_view(self) -> OpenView:
         return FaceUp(self.rules.suits)
@@ -55,8 +61,11 @@ class LostCities(Game):
     def baselines(self) -> Mapping[str, Policy]:
         return {"random": baselines.random, "heuristic": baselines.heuristic}
 
-    def seen_as(self, trained: Self) -> Self:
-        return type(self)(replace(self.rules, observation=trained.rules.observation))
+    def legal_moves(self, state: States) -> np.ndarray:
+        return Flat(self.rules.suits).legal_moves(state)
+
+    def redeal_unseen(self, states: States) -> None:
+        engine.redeal_unseen(states)
 
     def may_loop(self, states: States, moves: np.ndarray) -> np.ndarray:
         found = np.zeros(len(states), bool)

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from cardlab.core.jit import inline, kernel
 from cardlab.games.base import States
 from cardlab.games.lostcities.cards import (
     BONUS,
@@ -27,7 +28,6 @@ from cardlab.games.lostcities.cards import (
 )
 from cardlab.games.lostcities.engine import pile_card, playable, unseen
 from cardlab.games.streams import below
-from cardlab.jit import inline, kernel
 
 _TEMPO = 2.5  # points that a turn is worth when it moves a card out of the hand and into play
 _DECK_DRAW = 3.5  # points that a pile's card must add to beat an unknown one

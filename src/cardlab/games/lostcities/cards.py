@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from cardlab.jit import inline
+from cardlab.core.jit import inline
 
 COLOURS = ("yellow", "white", "blue", "green", "red", "purple")
 MAX_SUITS = len(COLOURS)

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from cardlab.core.jit import inline, kernel
 from cardlab.games.base import States, state_dtype
 from cardlab.games.lostcities.cards import (
     COUNT,
@@ -24,7 +25,6 @@ from cardlab.games.lostcities.cards import (
     split_move,
 )
 from cardlab.games.streams import below
-from cardlab.jit import inline, kernel
 
 STATE = state_dtype(
     2,

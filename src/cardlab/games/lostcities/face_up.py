@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from cardlab.core.jit import inline, kernel
 from cardlab.games.base import OpenView, States
 from cardlab.games.lostcities import symmetric
 from cardlab.games.lostcities.cards import (
@@ -19,7 +20,6 @@ from cardlab.games.lostcities.cards import (
 )
 from cardlab.games.lostcities.engine import playable, unseen
 from cardlab.games.lostcities.symmetric import NUMBER_FLAGS, observe_one, put, squash
-from cardlab.jit import inline, kernel
 
 # Where each group of features starts in a colour's row.
 _NUMBERS, _SIDES, _TABLE, FEATURES = (symmetric.FEATURES + start for start in (0, 18, 36, 40))

@@ -10,7 +10,8 @@ import itertools
 
 import numpy as np
 
-from cardlab.games.base import NO_OPTION, Encoding, States
+from cardlab.core.jit import inline, kernel
+from cardlab.games.base import NO_ACTION, Encoding, States
 from cardlab.games.lostcities.cards import (
     COUNT,
     DECK,
@@ -26,7 +27,6 @@ from cardlab.games.lostcities.cards import (
     make_move,
 )
 from cardlab.games.lostcities.engine import can_draw, playable
-from cardlab.jit import inline, kernel
 
 _DECK_PRIOR = 2.0
 
@@ -76,7 +76,7 @@ def _actions(states: States, out: np.ndarray) -> None:
                             out[i, count] = ((colour * SUIT_SIZE + _slot(value)) * 2 + place) * sources + source
                             count += 1
         for slot in range(count, out.shape[1]):
-            out[i, slot] = NO_OPTION
+            out[i, slot] = NO_ACTION
 
 
 class Flat(Encoding):
@@ -89,7 +89,7 @@ class Flat(Encoding):
         self._depths = depths
         self.shape = (1 + (depths + 3) * cards,)
         self.outputs = cards * 2 * sources
-        self.max_options = HAND_SIZE * 2 * sources
+        self.max_actions = HAND_SIZE * 2 * sources
         values = [WAGER] * 3 + list(range(2, 11))
         parts = list(itertools.product(range(suits), values, (EXPEDITION, DISCARD), range(sources)))
         self._moves = np.array([make_move(*part) for part in parts])
@@ -99,7 +99,7 @@ class Flat(Encoding):
         out.fill(0)
         _observe(states, self._depths, out)
 
-    def options(self, states: States, chosen: np.ndarray, stage: int, out: np.ndarray) -> None:
+    def actions(self, states: States, chosen: np.ndarray, stage: int, out: np.ndarray) -> None:
         _actions(states, out)
 
     def moves(self, chosen: np.ndarray) -> np.ndarray:
@@ -107,9 +107,9 @@ class Flat(Encoding):
 
     def legal_actions(self, state: States) -> np.ndarray:
         """The legal actions of a batch of one game."""
-        options = np.empty((1, self.max_options), np.int16)
-        _actions(state, options)
-        return options[options != NO_OPTION]
+        actions = np.empty((1, self.max_actions), np.int16)
+        _actions(state, actions)
+        return actions[actions != NO_ACTION]
 
     def legal_moves(self, state: States) -> np.ndarray:
         return self.moves(self.legal_actions(state)[:, None])

@@ -11,10 +11,10 @@ from typing import Any
 
 import numpy as np
 
+from cardlab.core.jit import inline, kernel
 from cardlab.games.base import States
 from cardlab.games.lostcities.cards import DECK, DISCARD, TOP, single, split_move
 from cardlab.games.lostcities.engine import pile_card, playable
-from cardlab.jit import inline, kernel
 
 
 @inline

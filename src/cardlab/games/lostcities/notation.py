@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from cardlab.errors import CardlabError, shown
+from cardlab.core.errors import CardlabError, shown
 from cardlab.games.lostcities.cards import (
     COLOURS,
     DECK,

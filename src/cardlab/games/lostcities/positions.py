@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from cardlab.errors import CardlabError, shown, suggest
+from cardlab.core.errors import CardlabError, shown, suggest
 from cardlab.games.base import States
 from cardlab.games.lostcities import engine
 from cardlab.games.lostcities.cards import (

@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from cardlab.games.base import NO_OPTION, Encoding, States
+from cardlab.core.jit import inline, kernel
+from cardlab.games.base import NO_ACTION, Encoding, States
 from cardlab.games.lostcities.cards import (
     COUNT,
     DECK,
@@ -31,7 +32,6 @@ from cardlab.games.lostcities.cards import (
     single,
 )
 from cardlab.games.lostcities.engine import can_draw, pile_card, playable, unseen
-from cardlab.jit import inline, kernel
 
 # Where each group of features starts in a colour's row.
 _NUMBERS, _HAND, _MINE, _THEIRS, _TABLE, FEATURES = 0, 45, 52, 66, 80, 96
@@ -179,7 +179,7 @@ def _placings(states: States, out: np.ndarray) -> None:
     for i in range(len(states)):
         game, count = states[i], 0
         for slot in range(out.shape[1]):
-            out[i, slot] = NO_OPTION
+            out[i, slot] = NO_ACTION
         for colour in range(game["suits"]):
             hand = game["hand"][game["mover"], colour]
             for place, cards in ((EXPEDITION, playable(game, game["mover"], colour, hand)), (DISCARD, hand + 0)):
@@ -193,7 +193,7 @@ def _draws(states: States, chosen: np.ndarray, out: np.ndarray) -> None:
     for i in range(len(states)):
         placed, place = chosen[i, 0] // OUTPUTS, chosen[i, 0] % OUTPUTS // 10
         for slot in range(out.shape[1]):
-            out[i, slot] = NO_OPTION
+            out[i, slot] = NO_ACTION
         out[i, 0], count = placed * OUTPUTS + _DECK_AFTER + place, 1
         for colour in range(states[i]["suits"]):
             if can_draw(states[i], placed, place, 1 + colour):
@@ -201,20 +201,20 @@ def _draws(states: States, chosen: np.ndarray, out: np.ndarray) -> None:
                 count += 1
 
 
-def _part_of_move(option: int) -> int:
-    colour, output = divmod(option, OUTPUTS)
+def _part_of_move(action: int) -> int:
+    colour, output = divmod(action, OUTPUTS)
     if output < _PILE:
         return make_move(colour, VALUES[output % 10], output // 10, 0)
     return DECK if output >= _DECK_AFTER else 1 + colour
 
 
-_PART_OF_MOVE = np.array([_part_of_move(option) for option in range(MAX_SUITS * OUTPUTS)], np.int32)
+_PART_OF_MOVE = np.array([_part_of_move(action) for action in range(MAX_SUITS * OUTPUTS)], np.int32)
 
 
 class Symmetric(Encoding):
     outputs = OUTPUTS
     stages = 2
-    max_options = 2 * HAND_SIZE
+    max_actions = 2 * HAND_SIZE
     prior = np.where(np.arange(OUTPUTS) >= _DECK_AFTER, _DECK_PRIOR, 0.0)
 
     def __init__(self, suits: int) -> None:
@@ -223,7 +223,7 @@ class Symmetric(Encoding):
     def observe(self, states: States, out: np.ndarray) -> None:
         _observe_all(states, out)
 
-    def options(self, states: States, chosen: np.ndarray, stage: int, out: np.ndarray) -> None:
+    def actions(self, states: States, chosen: np.ndarray, stage: int, out: np.ndarray) -> None:
         if stage == 0:
             _placings(states, out)
         else:

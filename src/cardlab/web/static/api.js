@@ -20,3 +20,5 @@ export function report(error) {
   $("error").textContent = error.message;
   $("error").hidden = false;
 }
+
+export const guarded = (action) => (event) => action(event).catch(report);

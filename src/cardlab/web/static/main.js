@@ -1,91 +1,38 @@
-// Start-up, the tabs, the keyboard, and the dialog of games.
+// Start-up, the tabs and the keyboard. A tab's module has the name of its game, and exports open and press.
 
-import { api, report } from "./api.js";
-import * as blackjack from "./blackjack.js";
-import { $, el, points, put } from "./dom.js";
-import * as game from "./game.js";
+import { guarded } from "./api.js";
+import { $ } from "./dom.js";
 
-let tab = "lostcities";
-let gameAddress = "";
+const names = [...document.querySelectorAll("[role=tab]")].map((tab) => tab.getAttribute("aria-controls"));
+const modules = {};
+const addresses = {};
+let current = null;
 
-function showTab(name) {
-  tab = name;
-  for (const other of ["lostcities", "blackjack"]) {
+/** The first tab owns every address that does not begin with another tab's name. */
+function tabOf(address) {
+  return names.slice(1).find((name) => address.split("/")[0] === name) ?? names[0];
+}
+
+async function open(name) {
+  const address = location.hash.slice(1);
+  addresses[tabOf(address)] = address;
+  current = name;
+  const own = addresses[name] ?? (name === names[0] ? "" : name);
+  history.replaceState(null, "", own ? `#${own}` : location.pathname);
+  for (const other of names) {
     $(other).hidden = other !== name;
     $(`tab-${other}`).setAttribute("aria-selected", other === name);
   }
-  $("tools").hidden = name !== "lostcities";
+  for (const part of document.querySelectorAll("[data-tab]")) part.hidden = part.dataset.tab !== name;
+  modules[name] ??= await import(`./${name}.js`);
+  await modules[name].open(own);
 }
 
-async function openBlackjack() {
-  if (location.hash !== "#blackjack") gameAddress = location.hash;
-  history.replaceState(null, "", "#blackjack");
-  showTab("blackjack");
-  await blackjack.open();
-}
-
-/** The game in the address, else the latest unfinished one, else a new one. */
-async function openLostCities() {
-  showTab("lostcities");
-  const address = location.hash === "#blackjack" ? gameAddress : location.hash;
-  const name = address.slice(1) || (await api("setup")).recent.find((saved) => !saved.done)?.name;
-  await (name ? openSaved(name) : chooseGame());
-}
-
-async function openSaved(name) {
-  $("new").close();
-  await game.open(await api(`games/${encodeURIComponent(name)}`));
-}
-
-async function chooseGame() {
-  const setup = await api("setup");
-  const { level } = $("new-form").elements;
-  const chosen = level.value || "full";
-  put(level, Object.entries(setup.levels).map(([value, title]) => el("option", { value, selected: value === chosen }, title)));
-  put($("recent"), setup.recent.length ? setup.recent.map((saved) => el("button", { onclick: guarded(() => openSaved(saved.name)) },
-    saved.name.replace(/^(....)(..)(..)-(..)(..).*/, "$1-$2-$3 $4:$5"),
-    ` · ${saved.level} · ${saved.score.map(points).join(" to ")} · ${saved.done ? "finished" : "in play"}`)) : "None yet.");
-  $("folder").textContent = `Every move is saved as you play, in ${setup.folder}`;
-  $("new").showModal();
-}
-
-async function start(event) {
-  if (event.submitter.value !== "start") return;
-  const { level, suits, rounds } = event.target.elements;
-  await game.open(await api("games", { level: level.value, suits: Number(suits.value), rounds: Number(rounds.value) }));
-}
-
-async function load({ target }) {
-  const [file] = target.files;
-  const text = await file.text();
-  target.value = "";
-  $("new").close();
-  let content;
-  try {
-    content = JSON.parse(text);
-  } catch {
-    throw new Error(`${file.name} is not a saved game: it is not JSON.`);
-  }
-  await game.open(await api("games/load", content));
-}
-
-const guarded = (action) => (event) => action(event).catch(report);
-
-$("tab-lostcities").onclick = guarded(openLostCities);
-$("tab-blackjack").onclick = guarded(openBlackjack);
-$("open-new").onclick = guarded(chooseGame);
-$("new-form").onsubmit = guarded(start);
-$("load").onchange = guarded(load);
-$("open-rules").onclick = () => $("rules").showModal();
-$("undo").onclick = () => game.press("U");
-$("hint").onclick = () => game.press("H");
+for (const name of names) $(`tab-${name}`).onclick = guarded(() => open(name));
 
 document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]")) return;
-  const key = event.key.toUpperCase();
-  const button = tab === "lostcities" && { N: "open-new", "?": "open-rules" }[key];
-  if (button) $(button).click();
-  if (button || (tab === "blackjack" ? blackjack : game).press(key)) event.preventDefault();
+  if (modules[current]?.press(event.key.toUpperCase(), event)) event.preventDefault();
 });
 
-guarded(location.hash === "#blackjack" ? openBlackjack : openLostCities)();
+guarded(open)(tabOf(location.hash.slice(1)));

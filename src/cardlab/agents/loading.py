@@ -1,0 +1,80 @@
+"""From an AGENT, as users write it, to an agent."""
+
+import contextlib
+import os
+import pkgutil
+from collections.abc import Iterator
+from pathlib import Path
+
+from cardlab.agents import files
+from cardlab.agents.base import Agent, Baseline
+from cardlab.agents.outside import DEFAULT_TIMEOUT, OutsideBot
+from cardlab.core import catalogue, plugins
+from cardlab.core.errors import CardlabError, suggest
+
+AgentLike = Agent | str | os.PathLike[str]
+
+_BUILT_IN = {name: file for entry in catalogue.GAMES.values() for name, file in entry.agents.items()}
+BASELINES = ("random", "heuristic", *(name for name, file in _BUILT_IN.items() if file is None))
+SEARCH_SUFFIX = "+search"
+MODEL_SCHEMES = ("models:/", "runs:/")
+_FETCH_MODEL = "cardlab.workflow.models:download"  # Only the workflow knows MLflow.
+
+
+def load(agent: str | os.PathLike[str], *, config_dir: plugins.Folder = None) -> Agent:
+    """Open an agent; its `act(position)` answers positions of the bot protocol.
+
+    `agent` is a run folder, an `agent.npz`, an MLflow `models:/` URI, a built-in name such as
+    `heuristic` or `champion`, any of those with `+search`, or `cmd:PROGRAM ARGS`. `config_dir`
+    configures the game, observation or network of your own that it needs.
+    """
+    plugins.load(config_dir)
+    return load_agent(os.fspath(agent))
+
+
+def load_agent(name: str, *, seed: int = 0, timeout: float = DEFAULT_TIMEOUT) -> Agent:
+    """`seed` is for search and `timeout` for outside bots. A built-in name wins over a folder of that name."""
+    if name.startswith("cmd:"):
+        return OutsideBot(name.removeprefix("cmd:"), timeout)
+    if name.endswith(SEARCH_SUFFIX):
+        policy = load_agent(name.removesuffix(SEARCH_SUFFIX))
+        game = game_of(policy) or catalogue.default_game()
+        if search := catalogue.offer(game, "search"):
+            return search(policy, seed)
+        titles = " and ".join(catalogue.entry(other).title for other in catalogue.offering("search"))
+        raise CardlabError(f"{name}: search is for {titles}, which {policy.name} does not play")
+    if name in BASELINES:
+        return Baseline(name)
+    agent = pkgutil.resolve_name(_FETCH_MODEL)(name) if name.startswith(MODEL_SCHEMES) else files.load(path_of(name))
+    agent.name = name
+    return agent
+
+
+@contextlib.contextmanager
+def opened(agent: AgentLike, *, seed: int = 0, timeout: float = DEFAULT_TIMEOUT) -> Iterator[Agent]:
+    """An agent as it is, or the one that a name or a run stands for, which is closed afterwards."""
+    if isinstance(agent, Agent):
+        yield agent
+    elif isinstance(agent, str | os.PathLike):
+        with load_agent(os.fspath(agent), seed=seed, timeout=timeout) as loaded:
+            yield loaded
+    else:
+        raise CardlabError(f"an agent must be a name, a path, a run or an Agent, not {type(agent).__name__}")
+
+
+def game_of(agent: Agent) -> str | None:
+    """The game that an agent is for, unless it plays any."""
+    own = catalogue.games_of(agent.policy) if isinstance(agent, Baseline) else []
+    return agent.game_name or next(iter(own), None)
+
+
+def path_of(name: str) -> Path:
+    """The file or run folder of a trained agent."""
+    if shipped := _BUILT_IN.get(name):
+        return Path(__file__).parents[1] / shipped
+    path = Path(name).expanduser()
+    with contextlib.suppress(OSError):
+        if name and path.exists():
+            return path
+    hint = suggest(name, dict.fromkeys([*BASELINES, *_BUILT_IN]))
+    raise CardlabError(f"no agent {name!r}: there is no such run folder or file, nor a built-in agent; {hint}")

@@ -1,0 +1,75 @@
+"""Named agents against each other, from loading them to their results."""
+
+import contextlib
+import copy
+import dataclasses
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from cardlab import games
+from cardlab.agents.base import Agent
+from cardlab.agents.loading import AgentLike, game_of, opened
+from cardlab.agents.outside import DEFAULT_TIMEOUT
+from cardlab.arena.tournament import round_robin
+from cardlab.core import catalogue, plugins, settings
+from cardlab.core.errors import CardlabError
+from cardlab.core.progress import progress_bar
+from cardlab.games.base import Game
+from cardlab.games.streams import Purpose, spawn
+
+
+@dataclasses.dataclass(frozen=True)
+class _Terms:
+    deals: int = settings.bounded(1000, ge=1, le=1_000_000)
+    seed: int = settings.bounded(0, ge=0, lt=2**63)
+    timeout: float = settings.bounded(DEFAULT_TIMEOUT, ge=0.01, le=86_400)
+
+
+def compare(
+    *agents: AgentLike,
+    deals: int = 1000,
+    seed: int = 0,
+    game: str | None = None,
+    timeout: float = DEFAULT_TIMEOUT,
+    config_dir: plugins.Folder = None,
+    **rules: Any,
+) -> dict[str, Any]:
+    """Play every agent against every other on paired deals: what `cardlab arena --json` prints.
+
+    The game is the agents' own. `rules` are its options, such as `suits=6`, and `timeout` is for
+    an outside bot's move.
+    """
+    terms = settings.parse(_Terms, {"deals": deals, "seed": seed, "timeout": timeout})
+    if len(agents) < 2:
+        raise CardlabError("the arena needs two or more agents")
+    plugins.load(config_dir)
+    with contextlib.ExitStack() as stack:
+        loaded = [stack.enter_context(opened(agent, seed=terms.seed, timeout=terms.timeout)) for agent in agents]
+        played = choose_game(loaded, game, rules)
+        if played.seats != 2:
+            raise CardlabError(f"the arena needs a game for two, not {played.name}; `cardlab evaluate` grades an agent")
+        bar = stack.enter_context(progress_bar("arena", math.comb(len(agents), 2) * terms.deals, "pairs"))
+        results = round_robin(played, _told_apart(loaded), spawn(terms.seed, Purpose.ARENA, terms.deals), bar.update)
+    return {"game": played.name, **played.table_rules(), "deals": terms.deals, "seed": terms.seed} | results
+
+
+def choose_game(agents: Sequence[Agent], name: str | None, rules: Mapping[str, Any]) -> Game:
+    """The agents' game under its default rules, or under those of a trained agent that cannot play these."""
+    kind = games.find(name or next(filter(None, map(game_of, agents)), catalogue.default_game()))
+    trained = [own for agent in agents if isinstance(own := getattr(agent, "trained_on", None), kind)]
+    choices = [
+        kind.from_options(rules, ""),
+        *(kind.from_options(own.options() | dict(rules), "") for own in trained[:1]),
+    ]
+    return next((game for game in choices if all(agent.plays(game) for agent in agents)), choices[0])
+
+
+def _told_apart(agents: Sequence[Agent]) -> list[Agent]:
+    """Agents of one name get numbers. They are copies, so that a caller's agent keeps its name."""
+    names, renamed = [agent.name for agent in agents], list(agents)
+    for number, name in enumerate(names):
+        if copies := names[:number].count(name):
+            renamed[number] = copy.copy(agents[number])
+            renamed[number].name = f"{name} ({copies + 1})"
+    return renamed

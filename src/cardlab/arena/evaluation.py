@@ -1,0 +1,106 @@
+"""Baseline games, fixed deals, and grading an agent on them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cardlab.agents.base import Agent, Baseline
+from cardlab.arena.duel import Duel
+from cardlab.arena.intervals import mean_interval
+from cardlab.arena.play import play
+from cardlab.core import storage
+from cardlab.core.errors import CardlabError
+from cardlab.core.settings import bounded
+from cardlab.games.base import Game
+from cardlab.games.streams import Purpose, spawn
+
+DEALS = storage.Format("cardlab deals", 1)
+BASELINES = storage.Format("cardlab baselines", 1)
+_ASSIGNMENT_GAMES = 100
+_MONITOR_DEALS = 200
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    deals: int = bounded(4000, ge=2, le=1_000_000)
+    seed: int = bounded(0, ge=0, lt=2**63)
+
+
+class Simulation(NamedTuple):
+    """The deals that evaluation uses, and how the game's fixed policies do on them."""
+
+    deals: np.ndarray
+    baselines: dict[str, Any]
+
+    def save(self, folder: Path) -> None:
+        storage.write_archive(folder / "deals.npz", DEALS, {}, {"streams": self.deals})
+        storage.write_json(folder / "baselines.json", BASELINES.stamp({"baselines": self.baselines}))
+
+    @classmethod
+    def load(cls, folder: Path) -> "Simulation":
+        _, arrays = storage.read_archive(folder / "deals.npz", DEALS)
+        path = folder / "baselines.json"
+        baselines = BASELINES.check(storage.read_json(path), path)
+        if "streams" not in arrays or "baselines" not in baselines:
+            raise CardlabError(f"{folder} does not hold a whole simulation")
+        return cls(arrays["streams"], baselines["baselines"])
+
+
+def simulate(game: Game, settings: Evaluation, on_progress: Callable[[int], object] = int) -> Simulation:
+    """Each fixed policy alone, or against `heuristic` in a game for two."""
+    deals = spawn(settings.seed, Purpose.EVALUATION, max(settings.deals, _ASSIGNMENT_GAMES if game.seats == 1 else 0))
+    baselines = {}
+    for name in game.baselines():
+        agent = Baseline(name)
+        baselines[name] = _alone(game, agent, deals) if game.seats == 1 else _against(game, agent, "heuristic", deals)
+        on_progress(1)
+    return Simulation(deals, baselines)
+
+
+def evaluate(game: Game, agent: Agent, simulation: Simulation, rival: Agent | None = None) -> dict[str, Any]:
+    """The content of metrics.json. `rival` is the fixed opponent that the agent trained against, if any."""
+    if game.seats == 1:
+        return _alone(game, agent, simulation.deals) | {"baselines": simulation.baselines}
+    metrics = {f"vs_{name}": _against(game, agent, name, simulation.deals) for name in game.baselines()}
+    metrics["vs_itself"] = Duel(game, agent, agent).play(simulation.deals[:1000]).summary()
+    if rival:
+        metrics["vs_opponent"] = Duel(game, agent, rival).play(simulation.deals).summary()
+    return metrics | {"baselines": simulation.baselines}
+
+
+def monitor(game: Game, rival: Agent | None = None) -> Callable[[Agent], dict[str, float]]:
+    """A quick grade for the learning curves, on deals that the final evaluation does not use."""
+    deals = spawn(0, Purpose.MONITORING, _MONITOR_DEALS)
+    opponents: dict[str, Agent] = {name: Baseline(name) for name in game.baselines()} | (
+        {"opponent": rival} if rival else {}
+    )
+
+    def measure(agent: Agent) -> dict[str, float]:
+        if exact := game.offer("exact"):
+            return {"regret": exact(agent, game)["regret"]}
+        if game.seats == 1:
+            return {"greedy_winnings": _alone(game, agent, deals)["winnings"]["mean"]}
+        figures: dict[str, float] = {}
+        for name, opponent in opponents.items():
+            summary = Duel(game, agent, opponent).play(deals).summary()
+            figures |= {f"{figure}_vs_{name}": summary[figure]["mean"] for figure in ("win_rate", "margin")}
+        return figures
+
+    return measure
+
+
+def _against(game: Game, agent: Agent, baseline: str, deals: np.ndarray) -> dict[str, Any]:
+    return Duel(game, agent, Baseline(baseline)).play(deals).summary()
+
+
+def _alone(game: Game, agent: Agent, deals: np.ndarray) -> dict[str, Any]:
+    winnings = play(game, [agent], deals)["result"][:, 0]
+    return {
+        **(exact(agent, game) if (exact := game.offer("exact")) else {}),
+        "winnings_100": float(winnings[:_ASSIGNMENT_GAMES].sum()),
+        "games": len(deals),
+        "winnings": mean_interval(winnings)._asdict(),
+    }

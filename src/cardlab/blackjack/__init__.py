@@ -1,0 +1,1 @@
+"""What users get from blackjack: grading, advice, its report section, its tab and its environment."""

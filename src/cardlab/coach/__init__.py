@@ -1,1 +1,0 @@
-"""Judging play: Lost Cities advice and reviews, and grades for blackjack strategies."""

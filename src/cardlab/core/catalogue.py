@@ -1,0 +1,101 @@
+"""The games, and what each offers. Shared code asks here, and never tests a game's name.
+
+An offer is the address of a function in the game's own folder, imported on first use:
+
+    exact     (agent, game) -> exact_value, optimal_value and regret
+    table     (agent) -> the columns and rows of its values, for policy.csv and data frames
+    search    (policy, seed) -> the agent that `+search` names
+    typed     (fields) -> a position as a person typed it, in the bot protocol
+    advise    (agent, game, state) -> the move to make, and what each is worth
+    explain   (advice, judge) -> that advice in words
+    section   (run) -> its part of the report
+    page      (folder, agent or None) -> the routes of its tab; static/ and templates/tab.html lie beside it
+    commands  (commands) -> adds its own subcommands and flags
+"""
+
+import pkgutil
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from cardlab.core.errors import CardlabError, shown, suggest
+
+
+@dataclass(frozen=True)
+class Entry:
+    title: str
+    game: Any  # its class, or the address of it
+    offers: Mapping[str, str] = field(default_factory=dict)
+    agents: Mapping[str, str | None] = field(default_factory=dict)  # its own: a file in the package, or a baseline
+    judge: str | None = None  # the agent that advises, unless the user names one
+    figures: Mapping[str, str] = field(default_factory=dict)  # titles of statistics; summaries show the first
+    marks: tuple[str, ...] = ()  # fields by which a typed position is known to be of this game
+
+
+# The first game is the one meant where nothing says which. `games.register` adds a user's own.
+GAMES = {
+    "lostcities": Entry(
+        "Lost Cities",
+        "cardlab.games.lostcities:LostCities",
+        offers={
+            "search": "cardlab.lostcities.search:Search",
+            "typed": "cardlab.lostcities.typed:read_fields",
+            "advise": "cardlab.lostcities.advice:weigh",
+            "explain": "cardlab.lostcities.words:explain",
+            "section": "cardlab.lostcities.section:build",
+            "page": "cardlab.lostcities.page:mount",
+            "commands": "cardlab.lostcities.commands:add",
+        },
+        agents={"champion": "lostcities/champion.npz"},
+        judge="champion",
+        figures={"wagers": "wagers a round", "expeditions": "expeditions a round"},
+    ),
+    "blackjack": Entry(
+        "Blackjack",
+        "cardlab.games.blackjack:Blackjack",
+        offers={
+            "exact": "cardlab.blackjack.strategy:exact",
+            "table": "cardlab.blackjack.strategy:table",
+            "typed": "cardlab.blackjack.advice:read_fields",
+            "advise": "cardlab.blackjack.advice:weigh",
+            "explain": "cardlab.blackjack.advice:explain",
+            "section": "cardlab.blackjack.section:build",
+            "page": "cardlab.blackjack.page:routes",
+            "commands": "cardlab.blackjack.commands:add",
+        },
+        agents={"optimal": None},
+        judge="optimal",
+        marks=("dealer",),
+    ),
+}
+
+
+def entry(game: object) -> Entry:
+    if not isinstance(game, str) or game not in GAMES:
+        raise CardlabError(f"unknown game {shown(game)}; {suggest(game, GAMES)}")
+    return GAMES[game]
+
+
+def default_game() -> str:
+    return next(iter(GAMES))
+
+
+def offer(game: str, ability: str) -> Any:
+    """The game's function for this ability, or None."""
+    address = GAMES[game].offers.get(ability) if game in GAMES else None
+    return pkgutil.resolve_name(address) if address else None
+
+
+def offering(ability: str) -> list[str]:
+    return [name for name, listed in GAMES.items() if ability in listed.offers]
+
+
+def games_of(agent: str) -> list[str]:
+    """The games that have a built-in agent of this name."""
+    return [name for name, listed in GAMES.items() if agent in listed.agents]
+
+
+def leading_figures(results: Mapping[str, Any]) -> dict[str, str]:
+    """The title of each game's first figure, if these results have it."""
+    firsts = (next(iter(listed.figures.items())) for listed in GAMES.values() if listed.figures)
+    return {name: title for name, title in firsts if name in results}

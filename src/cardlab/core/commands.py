@@ -1,0 +1,52 @@
+"""The subcommands of `cardlab`, to which each game adds its own. Nothing here is slow to import."""
+
+import argparse
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from cardlab.core import catalogue
+
+
+def between(low: float, high: float, kind: type = int) -> Callable[[str], Any]:
+    def number(text: str) -> Any:
+        if not low <= kind(text) <= high:
+            raise argparse.ArgumentTypeError(f"must be from {low:,} to {high:,}, not {text}")
+        return kind(text)
+
+    return number
+
+
+def agent_help() -> str:
+    own = [f"{agent} ({entry.title})" for entry in catalogue.GAMES.values() for agent in entry.agents]
+    return (
+        "AGENT is a run folder, an agent.npz, an MLflow models:/ URI, or a built-in name: random, heuristic, "
+        f"{', '.join(own)}. AGENT+search adds search; 'cmd:PROGRAM ARGS' is an outside bot."
+    )
+
+
+class Commands:
+    def __init__(self, parser: argparse.ArgumentParser) -> None:
+        self._parsers = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def __getitem__(self, name: str) -> argparse.ArgumentParser:
+        return self._parsers.choices[name]
+
+    def add(
+        self, handler: str, summary: str, epilog: str = "", *, json: bool = False, seed: bool = False
+    ) -> argparse.ArgumentParser:
+        """`handler` is the `module:function` that runs the command, which takes its name from the function."""
+        sub = self._parsers.add_parser(handler.partition(":")[2], help=summary, description=summary, epilog=epilog)
+        sub.set_defaults(handler=handler)
+        if json:
+            sub.add_argument("--json", action="store_true", help="print the result as JSON")
+        if seed:
+            sub.add_argument("--seed", type=between(0, 2**63 - 1), default=0, metavar="S", help="default: 0")
+        sub.add_argument(
+            "-cd",
+            "--config-dir",
+            type=Path,
+            metavar="DIR",
+            help="the folder that configures your own game, observation, network or reward",
+        )
+        return sub

@@ -1,0 +1,59 @@
+"""Numba, with the project's options and a cache that cannot go stale.
+
+Numba notices an edit only in a kernel's own file, not in the helpers it inlines. So each
+kernel is cached in a folder named after a hash of its module and of all it imports from this
+package. The folder is in the user's cache, which also serves a read-only install.
+"""
+
+import functools
+import hashlib
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.extending import register_jitable
+
+from cardlab.core import sources
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# Kernels only fill arrays they are given, so they run without Numba's allocator and its reference counts.
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
+
+
+def kernel(function: F, *, also: str = "", fastmath: bool = False) -> F:
+    """Compile a function that Python calls. It releases the GIL.
+
+    `also` names a further module whose code the kernel contains.
+    """
+    config: Any = numba.config
+    if config.DISABLE_JIT:
+        return function
+    compiled = numba.njit(nogil=True, fastmath=fastmath, **_OPTIONS)(function)
+    previous = config.CACHE_DIR
+    home = Path(previous or os.environ.get("XDG_CACHE_HOME") or Path("~/.cache").expanduser())
+    config.CACHE_DIR = str(home / "cardlab" / "kernels" / _fingerprint(function.__module__, also))
+    try:
+        compiled.enable_caching()
+    except RuntimeError:
+        pass  # Nowhere is writable: compile on each start.
+    finally:
+        config.CACHE_DIR = previous
+    return cast(F, compiled)
+
+
+def vectorised_kernel(function: F) -> F:
+    """A kernel whose floating-point sums may be reordered, so that they use SIMD."""
+    return kernel(function, fastmath=True)
+
+
+def inline(function: F) -> F:
+    """A helper that is compiled into the kernels that call it. From Python it is a plain function."""
+    return cast(F, register_jitable(forceinline=True, **_OPTIONS)(function))
+
+
+@functools.cache
+def _fingerprint(*modules: str) -> str:
+    return hashlib.sha256(repr(sources.hashes(sources.closure(modules))).encode()).hexdigest()[:16]

@@ -1,0 +1,34 @@
+"""`review`, and the arena's flags for Lost Cities' rules."""
+
+import json
+from argparse import Namespace
+from pathlib import Path
+
+from cardlab.core.commands import Commands, agent_help, between
+
+
+def add(commands: Commands) -> None:
+    sub = commands.add(f"{__name__}:review", "find the mistakes in a saved game", agent_help(), json=True, seed=True)
+    sub.add_argument("game", type=Path, metavar="GAME")
+    sub.add_argument("--agent", metavar="AGENT", help="the judge (default: champion)")
+
+    arena = commands["arena"]
+    arena.add_argument("--suits", type=int, choices=[5, 6], help="Lost Cities' colours (default: 5)")
+    arena.add_argument("--rounds", type=between(1, 9), help="3 is Lost Cities' full match (default: 1)")
+    arena.set_defaults(rule_flags=("suits", "rounds"))
+
+
+def review(arguments: Namespace) -> None:
+    from cardlab.agents.loading import load_agent
+    from cardlab.core.progress import progress_bar
+    from cardlab.lostcities import advice, words
+    from cardlab.lostcities.review import review as go_over
+    from cardlab.lostcities.saved import SavedGame
+
+    saved = SavedGame.load(arguments.game)
+    with (
+        load_agent(arguments.agent or "champion", seed=arguments.seed) as agent,
+        progress_bar("review", len(saved.moves), "turns") as bar,
+    ):
+        result = go_over(saved, advice.judge(agent, arguments.seed), bar.update)
+    print(json.dumps(result, indent=1) if arguments.json else words.describe_review(result))

@@ -1,0 +1,1 @@
+"""Lost Cities for Gymnasium and PettingZoo."""

@@ -1,0 +1,173 @@
+"""Search for Lost Cities: the policy proposes a few moves, and playouts on shared deals judge them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from cardlab.agents.base import Agent
+from cardlab.agents.loading import game_of
+from cardlab.agents.network import NetworkAgent
+from cardlab.agents.outside import OutsideBot
+from cardlab.core.errors import CardlabError
+from cardlab.games.base import Game, States, take
+from cardlab.games.lostcities.cards import DECK, split_move
+from cardlab.games.streams import Purpose, spawn
+from cardlab.lostcities.beliefs import Beliefs
+from cardlab.lostcities.playouts import play_out
+
+WIN_POINTS = 120.0  # Moves are compared by margin + this × winning chance: the match first, the margin second.
+_LEAST_BELIEVED = 1e-3  # A smaller probability counts as this one.
+_MOST_BATCHES = 24  # Near a round's end a batch is few turns, and its fixed cost is what takes the time.
+
+
+@dataclass(frozen=True)
+class Effort:
+    """Work is counted in turns played out, never in seconds, so a seed fixes the result."""
+
+    turns: int = 12_000
+    moves: int = 6
+    least_prior: float = 0.001  # A move that the policy likes less is not tried, until the last cards.
+    last_cards: int = 5  # From here playouts are short, and one turn more or less decides much ...
+    last_moves: int = 16  # ... so this many moves are tried.
+    batch: int = 32  # deals between looks at the evidence
+    evidence: float = 0.5  # standard errors by which a move must beat the policy's own
+    trust: float = 0.2  # and further points, for each factor of e by which a network likes the move less
+    hopeless: float = 2.5  # standard errors behind the leader at which a move is dropped
+
+
+class Candidate(NamedTuple):
+    """A move's expected outcome for the mover. Errors are standard errors; they are 0 where it is exact."""
+
+    move: int
+    prior: float
+    margin: float
+    margin_error: float
+    chance: float
+    chance_error: float
+    deals: int
+    margins: np.ndarray  # on each deal, for comparing two moves on the deals they share
+    chances: np.ndarray
+
+    @property
+    def worths(self) -> np.ndarray:
+        return self.margins + WIN_POINTS * self.chances
+
+
+def paired(first: np.ndarray, second: np.ndarray) -> tuple[float, float]:
+    """The mean of first - second over the deals that both were played on, and its standard error."""
+    shared = min(len(first), len(second))
+    return _mean_and_error(first[:shared] - second[:shared])
+
+
+def _mean_and_error(values: np.ndarray) -> tuple[float, float]:
+    if (values == values[0]).all():
+        return float(values[0]), 0.0
+    return float(values.mean()), float(values.std(ddof=1) / len(values) ** 0.5)
+
+
+def _candidate(move: int, prior: float, margins: np.ndarray, chances: np.ndarray) -> Candidate:
+    chance, error = _mean_and_error(chances)
+    return Candidate(
+        move, prior, *_mean_and_error(margins), min(max(chance, 0.0), 1.0), error, len(margins), margins, chances
+    )
+
+
+class Search(Agent):
+    game_name = "lostcities"
+    batch_size = 1
+
+    def __init__(self, policy: Agent, seed: int = 0, effort: Effort | None = None) -> None:
+        self.policy, self.seed, self.effort = policy, seed, effort or Effort()
+        self.name = f"{policy.name}+search"
+        self._beliefs: dict[int, Beliefs] = {}  # for each number of colours
+        if isinstance(policy, OutsideBot | Search):
+            policy.close()
+            raise CardlabError(
+                f"{self.name}: search plays thousands of turns a move, and {policy.name} is too slow for that"
+            )
+        if game_of(policy) not in (None, self.game_name):
+            raise CardlabError(f"{self.name}: search is for Lost Cities, which {policy.name} does not play")
+
+    def check(self, game: Game) -> None:
+        super().check(game)
+        self.policy.check(game)
+
+    def choose(self, game: Game, states: States, streams: np.ndarray) -> np.ndarray:
+        moves = np.empty(len(states), np.int32)
+        for i in range(len(states)):
+            priors = self._propose(game, states[i : i + 1])
+            moves[i] = next(iter(priors)) if len(priors) == 1 else self._judge(game, states[i : i + 1], priors)[0].move
+        return moves
+
+    def analyse(self, game: Game, state: States, include: Sequence[int] = ()) -> list[Candidate]:
+        """The candidates for a batch of one game: the chosen move, then the others from best to worst.
+
+        The moves in `include` are judged too, and on every deal.
+        """
+        return self._judge(game, state, self._propose(game, state, include), keep=include)
+
+    def _propose(self, game: Game, state: States, include: Sequence[int] = ()) -> dict[int, float]:
+        """Moves with their probability under the policy. The first is the one to beat."""
+        own = int(self.policy.choose(game, state, spawn(self.seed, Purpose.CHOICES, 1))[0])
+        if isinstance(self.policy, NetworkAgent):
+            legal, probs = self.policy.distribution(game, state)
+            allowed = ~game.may_loop(take(state, np.zeros(len(legal), int)), legal)
+            if state["deck_size"][0] <= self.effort.last_cards:
+                liked = legal[allowed][: self.effort.last_moves]
+            else:
+                liked = legal[allowed & (probs >= self.effort.least_prior)][: self.effort.moves]
+        else:  # A policy without probabilities has no second choice, so try every card.
+            legal = game.legal_moves(state)
+            probs, liked = (legal == own) * 1.0, legal[[split_move(move)[3] == DECK for move in legal]]
+        if state["deck_size"][0] == 1:
+            own = self._best_ending(game, state, [own, *legal.tolist()])
+        priors = dict(zip(legal.tolist(), probs.tolist(), strict=True))
+        return {move: priors[move] for move in (own, *liked.tolist(), *include)}
+
+    def _best_ending(self, game: Game, state: States, moves: list[int]) -> int:
+        """With one card in the deck, the best move that draws it is the best move of all.
+
+        Its score is known. Drawing from a pile cannot beat it, since the opponent may then end the
+        round at that same score, or at a better one for them.
+        """
+        endings = [move for move in moves if split_move(move)[3] == DECK]
+        deal = self._deal(game, state, 1, np.random.default_rng(0))
+        return endings[play_out(game, self.policy, deal, np.array(endings, np.int32)).margins.argmax()]
+
+    def _deal(self, game: Game, state: States, count: int, dice: np.random.Generator) -> States:
+        suits = game.rules.suits
+        if suits not in self._beliefs:
+            self._beliefs[suits] = Beliefs(self.policy, suits)
+        return self._beliefs[suits].deal(game, state, count, dice)
+
+    def _handicaps(self, priors: dict[int, float]) -> dict[int, float]:
+        """Playouts end in forecasts, whose errors more deals do not remove. So the policy's opinion still counts."""
+        trust = self.effort.trust if isinstance(self.policy, NetworkAgent) else 0.0
+        dislike = -np.log(np.maximum(list(priors.values()), _LEAST_BELIEVED))
+        return dict(zip(priors, trust * np.maximum(dislike - dislike[0], 0), strict=True))
+
+    def _judge(self, game: Game, state: States, priors: dict[int, float], keep: Sequence[int] = ()) -> list[Candidate]:
+        effort, own = self.effort, next(iter(priors))
+        dice = np.random.default_rng(spawn(self.seed, Purpose.SEARCH, 1))
+        outcomes = {move: np.zeros((2, 0)) for move in priors}
+        alive, turns, handicaps = list(priors), 0, self._handicaps(priors)
+        for _ in range(_MOST_BATCHES):
+            played = play_out(game, self.policy, self._deal(game, state, effort.batch, dice), np.array(alive, np.int32))
+            for move, margins, chances in zip(alive, played.margins, played.chances, strict=True):
+                outcomes[move] = np.hstack([outcomes[move], [margins, chances]])
+            worths = {move: outcomes[move][0] + WIN_POINTS * outcomes[move][1] - handicaps[move] for move in alive}
+            leader = max(alive, key=lambda move: worths[move].mean())
+            gaps = {move: paired(worths[leader], worths[move]) for move in alive}
+            rivals = [move for move, (gap, error) in gaps.items() if gap < effort.hopeless * error]
+            alive = [move for move in alive if move in (own, leader, *rivals, *keep)]
+            turns += played.turns
+            if turns >= effort.turns or not (rivals or keep):
+                break
+
+        candidates = [_candidate(move, priors[move], *outcome) for move, outcome in outcomes.items()]
+        edges = {c.move: paired(c.worths, candidates[0].worths) for c in candidates}
+        contenders = [own] if state["deck_size"][0] == 1 else alive
+        chosen = max(contenders, key=lambda move: edges[move][0] - effort.evidence * edges[move][1] - handicaps[move])
+        return sorted(candidates, key=lambda c: (c.move != chosen, -edges[c.move][0]))

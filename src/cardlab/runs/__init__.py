@@ -1,0 +1,74 @@
+"""Reading a run folder."""
+
+import csv
+import io
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from cardlab.agents import files
+from cardlab.core import storage
+from cardlab.core.errors import CardlabError
+from cardlab.core.storage import read_yaml
+
+FORMAT = storage.Format("cardlab run", 1)  # config.yaml carries the version of the whole folder
+CONFIG, AGENT, METRICS, CURVES = "config.yaml", files.FILE_NAME, "metrics.json", "curves.json"
+POLICY, CHECKPOINT, TRACKING = "policy.csv", "checkpoint.npz", "tracking.json"
+SNAPSHOTS = "snapshots"
+FILES = (AGENT, METRICS, CURVES, POLICY, CHECKPOINT, TRACKING)
+
+
+def read_config(folder: Path) -> dict[str, Any]:
+    path = folder / CONFIG
+    if not path.exists():
+        raise CardlabError(f"{folder} is not a run folder: it has no {CONFIG}")
+    return {
+        key: value for key, value in FORMAT.check(read_yaml(path), path).items() if key not in ("format", "version")
+    }
+
+
+@dataclass(frozen=True)
+class Run:
+    """A finished run."""
+
+    folder: Path
+    config: dict[str, Any]
+    agent: files.Trained
+    curves: list[dict[str, float]]
+    metrics: dict[str, Any]
+
+    @classmethod
+    def load(cls, folder: Path) -> "Run":
+        config = read_config(folder)
+        if not (folder / METRICS).exists():
+            raise CardlabError(f"the run in {folder} has not finished; give its command again to resume it")
+        curves, metrics = storage.read_json(folder / CURVES), storage.read_json(folder / METRICS)
+        if not isinstance(curves, list) or not all(isinstance(row, dict) and "step" in row for row in curves):
+            raise CardlabError(f"{folder / CURVES} does not hold a run's curves")
+        if not isinstance(metrics, dict) or "baselines" not in metrics:
+            raise CardlabError(f"{folder / METRICS} does not hold a run's metrics")
+        return cls(folder, config, files.load(folder), curves, metrics)
+
+
+def results(folder: Path) -> list[Path]:
+    """The files that training has written, with the one that marks a finished run last."""
+    paths = [*sorted(folder.glob(f"{SNAPSHOTS}/*.npz")), *(folder / name for name in (AGENT, CURVES, POLICY, METRICS))]
+    return [path for path in paths if path.exists()]
+
+
+def find(paths: Iterable[str | Path]) -> list[Path]:
+    """The given run folders. A folder that is not a run stands for the finished runs inside it."""
+    found: list[Path] = []
+    for path in map(Path, paths):
+        inside = [] if (path / CONFIG).exists() else sorted(file.parent for file in path.glob(f"*/{METRICS}"))
+        found += inside or [path]
+    return list(dict.fromkeys(found))
+
+
+def policy_csv(agent: files.Trained) -> str:
+    """The agent's value for each move in each state, if its game offers a table."""
+    columns, rows = agent.trained_on.offer("table")(agent)
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows([columns, *rows])
+    return text.getvalue()

@@ -1,0 +1,121 @@
+import numpy as np
+import pytest
+
+import cardlab
+from cardlab.agents.base import read_position
+from cardlab.arena.duel import Duel
+from cardlab.games.lostcities import LostCities, Rules, engine
+from cardlab.games.lostcities.cards import COUNT, make_card, values_in
+from cardlab.lostcities.beliefs import Beliefs
+from cardlab.lostcities.search import Effort, Search
+from tests.helpers import POSITION, last_card, midgame, streams
+
+LIGHT = Effort(turns=3000, least_prior=0.0)
+
+
+def figures(search, game, state):
+    return [candidate[:7] for candidate in search.analyse(game, state)]
+
+
+@pytest.mark.parametrize("name", ["champion", "heuristic"])
+def test_search_is_seeded_and_blind_to_hidden_cards(name):
+    game, policy = LostCities(), cardlab.load(name)
+    state = midgame(game, 1, 20, "heuristic")
+    other = state.copy()
+    other["stream"] = 7
+    engine.redeal_unseen(other)
+    assert (other["deck"] != state["deck"]).any()
+    seen = figures(Search(policy, 0, LIGHT), game, state)
+    assert seen == figures(Search(policy, 0, LIGHT), game, other) != figures(Search(policy, 1, LIGHT), game, state)
+    assert all(error > 0 and 0 <= chance <= 1 for _, _, _, error, chance, _, _ in seen)
+
+
+def hidden_cards(state):
+    hand = [make_card(colour, value) for colour in range(5) for value in values_in(state["hand"][1, colour])]
+    return sorted([*hand, *state["deck"][: state["deck_size"]]])
+
+
+def test_beliefs_guess_the_hand_better_than_an_even_deal():
+    game, dice, beliefs = LostCities(), np.random.default_rng(0), Beliefs(cardlab.load("heuristic"), 5)
+    guessed = np.zeros(2)
+    for state in midgame(game, 60, 24, "heuristic")[:, None]:
+        believed = beliefs.deal(game, state, 50, dice)
+        even = believed.copy()
+        engine.redeal_unseen(even)
+        guessed += [COUNT[worlds["hand"][:, 1] & state["hand"][0, 1]].mean() for worlds in (believed, even)]
+    assert guessed[0] > 1.15 * guessed[1]
+
+
+def test_sampled_deals_keep_what_the_mover_knows():
+    game, state = read_position(POSITION)
+    worlds = Beliefs(cardlab.load("heuristic"), 5).deal(game, state, 300, np.random.default_rng(0))
+    for world in worlds:
+        assert hidden_cards(world) == hidden_cards(state[0])
+    assert (worlds["hand"][:, 1] & state["known"][0, 1] == state["known"][0, 1]).all()
+    assert (worlds["hand"][:, 0] == state["hand"][0, 0]).all() and (worlds["deck_size"] == 39).all()
+    assert len(np.unique(worlds["hand"][:, 1], axis=0)) == 300
+
+
+@pytest.mark.parametrize("name", ["champion", "heuristic", "random"])
+def test_the_last_turn_is_exact(name):
+    game, state = read_position(last_card("G9 R10 W2 W3 W4 W5 W6 W7", "Gx Gx G8 R9", "B7 B8 B9"))
+    best = Search(cardlab.load(name), effort=LIGHT).analyse(game, state)[0]
+    assert game.write_move(best.move) == {"card": "G9", "to": "expedition", "draw": "deck"}
+    assert (best.margin, best.chance, best.chance_error) == (-9 - 11 - 4, 0, 0)
+
+
+@pytest.mark.parametrize(("lead", "chance"), [(40, 1), (4, 0.5), (0, 0)])
+def test_search_counts_the_lead_from_earlier_rounds(lead, chance):
+    position = last_card("R9 R10 W2 W3 W4 W5 W6 W7", "R5 R6", "G6 G9 G10", rounds=3, round=3, lead=lead)
+    best = Search(cardlab.load("champion"), effort=LIGHT).analyse(*read_position(position))[0]
+    assert (best.margin, best.chance) == (-4, chance)
+
+
+def test_search_gives_up_margin_for_the_match():
+    game, search = LostCities(Rules(rounds=3)), Search(cardlab.load("heuristic"), effort=Effort(turns=1500, evidence=0))
+    traded = []
+    for state in midgame(LostCities(), 60, 41, "heuristic")[:, None]:
+        state["rounds"] = state["round"] = 3
+        state["banked"][0, 0] = state["score"][0, 1] - state["score"][0, 0]  # The match is level.
+        state["score"] += state["banked"]
+        chosen, *others = search.analyse(game, state)
+        traded += [
+            chosen.chance > c.chance for c in others if c.deals == chosen.deals and c.margin > chosen.margin + 1e-9
+        ]
+    assert traded and all(traded)
+
+
+def test_search_overrules_only_on_evidence():
+    game, policy = LostCities(), cardlab.load("heuristic")
+    states = midgame(game, 8, 30, "heuristic")
+    own = policy.choose(game, states, streams(8))
+    sceptic, believer = (Search(policy, effort=Effort(turns=1, evidence=evidence)) for evidence in (1e9, 0))
+    assert (sceptic.choose(game, states, streams(8)) == own).all()
+    assert (believer.choose(game, states, streams(8)) != own).any()
+
+
+@pytest.mark.parametrize("rules", [Rules(), Rules(suits=6, rounds=3)])
+def test_the_champion_beats_the_heuristic_and_does_not_stall(rules):
+    game, champion = LostCities(rules), cardlab.load("champion")
+    assert Duel(game, champion, cardlab.load("heuristic")).play(streams(200)).summary()["win_rate"]["low"] > 0.58
+    assert Duel(game, champion, champion).play(streams(100)).summary()["stalled_rounds"] == 0
+
+
+def test_a_network_that_loves_to_swap_still_ends_its_rounds():
+    agent = cardlab.load("champion")
+    agent.weights["policy.bias"][10:22] += 100  # always discard, always draw from a pile
+    summary = Duel(LostCities(Rules(turn_limit=5000)), agent, agent).play(streams(3)).summary()
+    assert summary["stalled_rounds"] == 0 and summary["round_length"] > 60
+
+
+def test_a_swap_that_may_loop_gives_way_to_the_likeliest_other_move():
+    game, agent = LostCities(), cardlab.load("champion")
+    agent.weights["policy.bias"][20:22] += 8  # keen to draw from a pile
+    states, replaced = midgame(game, 100, 30), 0
+    for state, move in zip(states[:, None], agent.choose(game, states, streams(100)), strict=True):
+        legal, _ = agent.distribution(game, state)
+        allowed = legal[~game.may_loop(np.repeat(state, len(legal)), legal)]
+        assert move in allowed
+        if legal[0] != allowed[0]:
+            replaced += move == allowed[0]
+    assert replaced >= 5
