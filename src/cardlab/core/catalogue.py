@@ -6,6 +6,7 @@ An offer is the address of a function in the game's own folder, imported on firs
     table     (agent) -> the columns and rows of its values, for policy.csv and data frames
     search    (policy, seed) -> the agent that `+search` names
     typed     (fields) -> a position as a person typed it, in the bot protocol
+    log       (text) -> the position at the end of a game written down, or None if the text is no such log
     advise    (agent, game, state) -> the move to make, and what each is worth
     explain   (advice, judge) -> that advice in words
     section   (run) -> its part of the report
@@ -40,6 +41,7 @@ GAMES = {
         offers={
             "search": "cardlab.lostcities.search:Search",
             "typed": "cardlab.lostcities.typed:read_fields",
+            "log": "cardlab.lostcities.log:position_at_end",
             "advise": "cardlab.lostcities.advice:weigh",
             "explain": "cardlab.lostcities.words:explain",
             "section": "cardlab.lostcities.section:build",

@@ -6,10 +6,12 @@ from typing import Any, Literal
 from cardlab.core import plugins
 from cardlab.core.errors import CardlabError
 from cardlab.core.settings import bounded
+from cardlab.learn import table_config
+from cardlab.learn.table_config import QLearningConfig
 
 # Keys that version 1 of a run folder lacks, with the values that such a run has. At these values a
 # key is left out of a run's identity, so that the same command still names the same folder.
-IMPLIED = {"network": None}
+IMPLIED = {"network": None, **table_config.IMPLIED}
 
 
 @dataclass(frozen=True)
@@ -58,18 +60,8 @@ class PPOConfig:
             raise CardlabError(f"agent.shards={self.shards} must be a multiple of agent.mix's {len(self.mix)} entries")
 
 
-@dataclass(frozen=True)
-class QLearningConfig:
-    games: int = bounded(400_000_000, ge=1, le=10**13)
-    alpha: float | None = bounded(None, gt=0, le=1)
-    alpha_decay: float = bounded(0.5, gt=0, le=1)
-    beta: float | None = bounded(None, gt=0, le=1)
-    epsilon_end: float = bounded(0.1, gt=0, le=1)
-    gamma: float = bounded(1.0, ge=0, le=1)
-
-
 # Each `agent.name` with its settings, and the class that learns by them.
 LEARNERS: dict[str, tuple[type[PPOConfig | QLearningConfig], str]] = {
-    "qlearning": (QLearningConfig, "cardlab.learn.qlearning:QLearning"),
+    **table_config.LEARNERS,
     "ppo": (PPOConfig, "cardlab.learn.ppo:PPO"),
 }

@@ -11,7 +11,7 @@ from cardlab.agents.table import TableAgent
 from cardlab.core.jit import inline, kernel
 from cardlab.games.base import Game
 from cardlab.games.streams import Purpose, spawn, uniform
-from cardlab.learn.config import QLearningConfig
+from cardlab.learn.table_config import QLearningConfig
 
 VALUE, STEP_SIZE = 0, 1  # a cell's fields, side by side in memory
 _PIECES = 200  # training reports this many times, or more often if a piece would be longer than:
