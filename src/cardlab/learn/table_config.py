@@ -1,0 +1,21 @@
+"""The tabular learners' settings. `conf/agent/` holds and explains the defaults."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from cardlab.core.settings import bounded
+
+IMPLIED: dict[str, Any] = {}  # as in `config.py`
+
+
+@dataclass(frozen=True)
+class QLearningConfig:
+    games: int = bounded(400_000_000, ge=1, le=10**13)
+    alpha: float | None = bounded(None, gt=0, le=1)
+    alpha_decay: float = bounded(0.5, gt=0, le=1)
+    beta: float | None = bounded(None, gt=0, le=1)
+    epsilon_end: float = bounded(0.1, gt=0, le=1)
+    gamma: float = bounded(1.0, ge=0, le=1)
+
+
+LEARNERS = {"qlearning": (QLearningConfig, "cardlab.learn.qlearning:QLearning")}
