@@ -23,8 +23,8 @@ def advise(
 ) -> dict[str, Any]:
     """The move to make, and what each candidate is worth: what `cardlab advise --json` prints.
 
-    `position` is a mapping, the text of one in JSON or YAML, or a file. `agent` is the judge, by
-    default the game's strongest.
+    `position` is a mapping, the text of one in JSON or YAML, the log of a game so far, or a file of
+    either. `agent` is the judge, by default the game's strongest.
     """
     return consult(position, agent, seed, config_dir)[0]
 
@@ -34,20 +34,26 @@ def consult(
 ) -> tuple[dict[str, Any], str]:
     """The advice, and the same in words."""
     plugins.load(config_dir)
-    game, state = read_position(_fields(position))
+    fields = _fields(position)
+    typed_idea = fields.pop(typed.IDEA, None)
+    game, state = read_position(fields)
+    try:
+        idea = None if typed_idea is None else game.read_move(state[0], typed_idea)
+    except CardlabError as error:
+        raise CardlabError(f"move: {error}") from None
     agent = agent or catalogue.entry(game.name).judge
     if agent is None:
         raise CardlabError(f"{game.name} has no judge of its own; name one with --agent")
     with opened(agent, seed=seed) as judge:
-        advice = advise_at(judge, game, state, seed)
+        advice = advise_at(judge, game, state, seed, idea)
     explain = game.offer("explain")
     return advice, explain(advice, judge.name) if explain else f"{judge.name} would play {advice['move']}."
 
 
-def advise_at(agent: Agent, game: Game, state: States, seed: int = 0) -> dict[str, Any]:
+def advise_at(agent: Agent, game: Game, state: States, seed: int = 0, idea: int | None = None) -> dict[str, Any]:
     agent.check(game)
     if weigh := game.offer("advise"):
-        return weigh(agent, game, state, seed)
+        return weigh(agent, game, state, seed) if idea is None else weigh(agent, game, state, seed, idea)
     return {"move": game.write_move(agent.choose(game, state, np.full(1, seed, np.uint64))[0]), "moves": []}
 
 

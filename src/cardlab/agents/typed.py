@@ -14,6 +14,8 @@ from cardlab.core.text import decode, tidy
 
 NOTHING = ("", "none", "null", "~", "-", "empty")
 
+IDEA = "own idea"  # Under this key, which nobody can type, a game's reader passes on a move to be valued.
+
 _TOO_DEEP = f"the position is nested too deeply: the limit is {MAX_DEPTH} levels"
 
 
@@ -30,8 +32,11 @@ class _Loader(yaml.BaseLoader):
 
 
 def read(content: bytes) -> dict[str, Any]:
-    """A JSON or YAML file's position."""
+    """The position in a JSON or YAML file, or at the end of a game that is written down in it."""
     text = decode(content).translate(str.maketrans("“”‘’\xa0\t", "\"\"''  ", "\0"))
+    for game in catalogue.offering("log"):
+        if position := catalogue.offer(game, "log")(text):
+            return position
     text = re.sub(r"(?m)^(```|//).*", "", text)  # a pasted code fence, or a comment in JSON
     try:
         try:

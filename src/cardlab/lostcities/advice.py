@@ -5,6 +5,7 @@ from typing import Any
 
 from cardlab.agents.base import Agent
 from cardlab.games.base import Game, States
+from cardlab.lostcities.facts import facts
 from cardlab.lostcities.search import Candidate, Effort, Search, paired
 
 # A coach weighs moves that a player would not bother with.
@@ -21,7 +22,7 @@ def judge(agent: Agent, seed: int = 0) -> Search:
 def rank(search: Search, game: Game, state: States, include: Sequence[int] = ()) -> list[dict[str, Any]]:
     """The search's choice first. `margin` is this round's, and `win_chance` the whole game's."""
     candidates = search.analyse(game, state, include)
-    return [_describe(game, candidate, candidates[0]) for candidate in candidates]
+    return [_describe(game, c, candidates[0]) | {"facts": facts(state[0], c.move)} for c in candidates]
 
 
 def _describe(game: Game, candidate: Candidate, best: Candidate) -> dict[str, Any]:
@@ -49,6 +50,12 @@ def _describe(game: Game, candidate: Candidate, best: Candidate) -> dict[str, An
     }
 
 
-def weigh(agent: Agent, game: Game, state: States, seed: int = 0) -> dict[str, Any]:
-    moves = rank(judge(agent, seed), game, state)
-    return {"move": moves[0]["move"], "moves": moves}
+def weigh(agent: Agent, game: Game, state: States, seed: int = 0, idea: int | None = None) -> dict[str, Any]:
+    """`idea` is a move of the player's own, to be valued beside the coach's."""
+    return advice_from(rank(judge(agent, seed), game, state, [] if idea is None else [idea]), game, state, idea)
+
+
+def advice_from(moves: list[dict[str, Any]], game: Game, state: States, idea: int | None = None) -> dict[str, Any]:
+    own = {} if idea is None else {"idea": next(row for row in moves if row["move"] == game.write_move(idea))}
+    position = game.write_position(state[0])
+    return {"move": moves[0]["move"], "moves": moves, "position": position, "deck": int(state["deck_size"][0]), **own}

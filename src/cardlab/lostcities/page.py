@@ -1,74 +1,33 @@
-"""The routes of the Lost Cities table. Every game lives in its file, so a restart loses nothing."""
+"""The routes of the Lost Cities table.
 
-import contextlib
-import re
+A game's view names its position in `at`. A request that carries that name is refused at any other.
+"""
+
+import dataclasses
 import secrets
-import time
-from collections.abc import Iterator
+import threading
 from pathlib import Path
 from typing import Any
 
-import filelock
 import numpy as np
 from fastapi import APIRouter, HTTPException
 from fastapi.responses import JSONResponse
 
 from cardlab.agents.base import Agent
 from cardlab.agents.loading import load_agent
-from cardlab.core.errors import CardlabError, shown, suggest
+from cardlab.core.errors import CardlabError, printable, shown, suggest
 from cardlab.games.lostcities import LostCities
 from cardlab.games.streams import Purpose, spawn
 from cardlab.lostcities import advice
+from cardlab.lostcities.coach_routes import at_my_turn, coach_routes, uploaded
+from cardlab.lostcities.folder import Games, check_position
 from cardlab.lostcities.levels import Level, levels
-from cardlab.lostcities.review import review
-from cardlab.lostcities.saved import SavedGame
+from cardlab.lostcities.log import read_log
+from cardlab.lostcities.record import position_name, write_log
+from cardlab.lostcities.saved import AnyGame, SavedGame
 from cardlab.lostcities.search import Search
 from cardlab.lostcities.view import view
 from cardlab.web.app import Json
-
-_NAME = re.compile(r"\d{8}-\d{6}-[0-9a-f]{6}")
-_LISTED = 12
-
-
-class Games:
-    """The folder of saved games."""
-
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-
-    def path(self, name: str) -> Path:
-        if not _NAME.fullmatch(name) or not (self.folder / f"{name}.json").exists():
-            raise HTTPException(404, f"there is no game {shown(name)}")
-        return self.folder / f"{name}.json"
-
-    def load(self, name: str) -> SavedGame:
-        return SavedGame.load(self.path(name))
-
-    def add(self, saved: SavedGame) -> str:
-        name = f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(3)}"
-        saved.save(self.folder / f"{name}.json")
-        return name
-
-    @contextlib.contextmanager
-    def changing(self, name: str, turn: object) -> Iterator[SavedGame]:
-        """A game to change, if it still stands at `turn`: another tab may have moved on."""
-        with filelock.FileLock(self.folder / ".lock"):
-            saved = self.load(name)
-            if turn != len(saved.moves):
-                raise HTTPException(409, "the game has moved on, perhaps in another tab")
-            yield saved
-            saved.save(self.path(name))
-
-    def recent(self) -> list[dict[str, Any]]:
-        paths = [path for path in self.folder.glob("*.json") if _NAME.fullmatch(path.stem)]
-        listed = []
-        for path in sorted(paths, key=lambda path: -path.stat().st_mtime_ns)[:_LISTED]:
-            with contextlib.suppress(CardlabError):  # A damaged file says why when it is opened.
-                seen = view(SavedGame.load(path))
-                listed.append(
-                    {"name": path.stem, **{key: seen[key] for key in ("done", "score", "level", "rounds", "suits")}}
-                )
-        return listed
 
 
 def mount(folder: Path, agent: Agent | None) -> APIRouter:
@@ -79,90 +38,127 @@ def mount(folder: Path, agent: Agent | None) -> APIRouter:
 
 def routes(folder: Path, levels: dict[str, Level], coach: Search) -> APIRouter:
     router, games = APIRouter(prefix="/api"), Games(folder)
+    router.include_router(coach_routes(games, coach))
+    thinking = threading.Lock()  # An outside bot answers one position at a time.
 
-    def shown_as(name: str, saved: SavedGame) -> dict[str, Any]:
-        return {"name": name, "opponent": opponent(saved).title, **view(saved)}
+    def shown_as(name: str, record: AnyGame) -> dict[str, Any]:
+        title = {"opponent": opponent(record).title} if isinstance(record, SavedGame) else {}
+        return {"name": name, **title, **view(record)}
 
     def opponent(saved: SavedGame) -> Level:
         return levels.get(saved.level, levels["full"])
 
-    def at_my_turn(saved: SavedGame) -> np.ndarray:
-        state = saved.replay()[-1:]
-        if state["done"][0] or state["mover"][0] != saved.seat:
-            raise HTTPException(409, "it is not your turn")
-        return state
+    def chosen_level(level: Any) -> str:
+        if level not in tuple(levels):
+            raise CardlabError(f"unknown level {shown(level)}; {suggest(level, levels)}")
+        return level
 
-    def finished(name: str) -> SavedGame:
-        saved = games.load(name)
-        if not saved.replay()["done"][-1]:
-            raise HTTPException(
-                409, f"a game's file holds its hidden cards; until it ends it is saved at {games.path(name)}"
-            )
-        return saved
+    def begun(saved: SavedGame) -> dict[str, Any]:
+        opponent(saved).agent.check(saved.game)
+        return shown_as(games.add(saved), saved)
 
     @router.get("/setup")
     def setup() -> dict[str, Any]:
+        listed = games.listed()
         return {
             "levels": {key: level.title for key, level in levels.items()},
-            "recent": games.recent(),
-            "folder": str(folder),
+            "recent": [row for row in listed if "error" not in row],
+            "damaged": [row for row in listed if "error" in row],
+            "folder": printable(str(folder)),
         }
 
     @router.post("/games")
     def start(body: Json) -> dict[str, Any]:
-        level = body.pop("level", "full")
-        if level not in tuple(levels):
-            raise CardlabError(f"unknown level {shown(level)}; {suggest(level, levels)}")
-        saved = SavedGame(LostCities.from_options(body, ""), secrets.randbits(64), secrets.randbelow(2), level)
-        levels[level].agent.check(saved.game)
-        return shown_as(games.add(saved), saved)
+        level = chosen_level(body.pop("level", "full"))
+        return begun(SavedGame(LostCities.from_options(body, ""), secrets.randbits(64), secrets.randbelow(2), level))
 
     @router.post("/games/load")
     def load(body: Json) -> dict[str, Any]:
         saved = SavedGame.parse(body, "that file")
         return shown_as(games.add(saved), saved)
 
+    @router.post("/games/upload")
+    def upload(body: Json) -> dict[str, Any]:
+        record = uploaded(body)
+        return shown_as(games.add(record), record)
+
     @router.get("/games/{name}")
     def show(name: str) -> dict[str, Any]:
         return shown_as(name, games.load(name))
 
+    @router.post("/games/{name}/play-on")
+    def play_on(name: str, body: Json) -> dict[str, Any]:
+        """A new game from the table after so many `turns`. It knows no more of the old deal than the player did."""
+        record = games.load(name)
+        check_position(record, body.get("at"))
+        turns = body.get("turns", len(record.moves))
+        if type(turns) is not int or not 0 <= turns <= len(record.moves):
+            raise CardlabError(f"turns must be from 0 to {len(record.moves)}, not {shown(turns)}")
+        start = read_log(write_log(record, turns))
+        return begun(SavedGame.playing_on(start, secrets.randbits(64), chosen_level(body.get("level", "full"))))
+
     @router.post("/games/{name}/move")
     def move(name: str, body: Json) -> dict[str, Any]:
-        with games.changing(name, body.get("turn")) as saved:
-            saved.moves.append(saved.game.read_move(at_my_turn(saved)[0], body.get("move")))
+        with games.changing(name, body.get("turn"), body.get("at")) as saved:
+            chosen = saved.game.read_move(at_my_turn(saved)[0], body.get("move"))
+            whole = dataclasses.replace(saved, moves=saved.moves + saved.undone, undone=[])
+            if saved.undone and whole.replay()["done"][-1]:
+                games.add(whole)  # A finished game stays, when its player tries another line.
+            saved.moves, saved.undone = [*saved.moves, chosen], []
         return shown_as(name, saved)
 
     @router.post("/games/{name}/reply")
     def reply(name: str, body: Json) -> dict[str, Any]:
-        with games.changing(name, body.get("turn")) as saved:
-            state, agent = saved.replay()[-1:], opponent(saved).agent
-            if not state["done"][0] and state["mover"][0] != saved.seat:
-                agent.check(saved.game)
-                dice = spawn(saved.deal, Purpose.PLAY, len(saved.moves) + 1)[-1:]
-                saved.moves.append(int(agent.choose(saved.game, state, dice)[0]))
+        """The opponent thinks outside the folder's lock, so that other games need not wait."""
+        asked = games.dealt_here(name)
+        check_position(asked, body.get("at"), body.get("turn"))
+        state, agent, answer = asked.replay()[-1:], opponent(asked).agent, []
+        if not state["done"][0] and state["mover"][0] != asked.seat:
+            agent.check(asked.game)
+            dice = spawn(asked.deal, Purpose.PLAY, len(asked.moves) + 1)[-1:]
+            with thinking:
+                answer = [int(agent.choose(asked.game, state, dice)[0])]
+        with games.changing(name, len(asked.moves), position_name(asked)) as saved:
+            if answer:
+                saved.moves, saved.undone = saved.moves + answer, []
         return shown_as(name, saved)
 
     @router.post("/games/{name}/undo")
     def undo(name: str, body: Json) -> dict[str, Any]:
-        with games.changing(name, body.get("turn")) as saved:
+        with games.changing(name, body.get("turn"), body.get("at")) as saved:
             mine = np.flatnonzero(saved.replay()["mover"][:-1] == saved.seat)
-            if not len(mine):
+            if not len(mine) or mine[-1] < saved.given:
                 raise HTTPException(409, "you have made no move yet")
-            del saved.moves[mine[-1] :]
+            saved.moves, saved.undone = saved.moves[: mine[-1]], saved.moves[mine[-1] :] + saved.undone
         return shown_as(name, saved)
 
-    @router.get("/games/{name}/hint")
-    def hint(name: str) -> dict[str, Any]:
-        saved = games.load(name)
-        return advice.weigh(coach, saved.game, at_my_turn(saved))
+    @router.get("/games/{name}/redo")
+    def can_redo(name: str) -> dict[str, Any]:
+        return {"turns": len(games.dealt_here(name).undone)}
 
-    @router.get("/games/{name}/review")
-    def go_over(name: str) -> dict[str, Any]:
-        return review(games.load(name), coach)
+    @router.post("/games/{name}/redo")
+    def redo(name: str, body: Json) -> dict[str, Any]:
+        """The player's next move that was taken back, and the answers to it."""
+        with games.changing(name, body.get("turn"), body.get("at")) as saved:
+            if not saved.undone:
+                raise HTTPException(409, "no move has been taken back")
+            line = saved.moves + saved.undone
+            movers = dataclasses.replace(saved, moves=line).replay()["mover"]
+            end = next((i for i in range(len(saved.moves) + 1, len(line)) if movers[i] == saved.seat), len(line))
+            saved.moves, saved.undone = line[:end], line[end:]
+        return shown_as(name, saved)
+
+    @router.post("/games/{name}/delete")
+    def delete(name: str, body: Json) -> dict[str, Any]:
+        games.delete(name)
+        return setup()
 
     @router.get("/games/{name}/file")
     def download(name: str) -> JSONResponse:
-        headers = {"Content-Disposition": f'attachment; filename="lostcities-{games.path(name).name}"'}
-        return JSONResponse(finished(name).content(), headers=headers)
+        saved, path = games.dealt_here(name), games.path(name)
+        if not saved.replay()["done"][-1]:
+            raise HTTPException(409, f"a game's file holds its hidden cards; until it ends it is saved at {path}")
+        headers = {"Content-Disposition": f'attachment; filename="lostcities-{path.name}"'}
+        return JSONResponse(saved.content(), headers=headers)
 
     return router

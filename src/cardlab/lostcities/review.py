@@ -1,37 +1,58 @@
-"""Going over a saved game, decision by decision, on what the player could know at the time."""
+"""Going over a game, decision by decision, on what the player could know at the time."""
 
+import functools
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
+from cardlab.games.base import Game, States
 from cardlab.lostcities.advice import rank
-from cardlab.lostcities.saved import SavedGame
+from cardlab.lostcities.record import Record
 from cardlab.lostcities.search import WIN_POINTS, Search
 
+Ranking = Callable[[Game, States, list[int]], list[dict[str, Any]]]
+"""`rank`, with its search given."""
 
-def review(saved: SavedGame, search: Search, on_progress: Callable[[int], object] = int) -> dict[str, Any]:
+_THREADS = 2  # Kernels and matrix products run outside the interpreter's lock; a third thread mostly waits for it.
+
+
+def review(saved: Record, search: Search, on_progress: Callable[[int], object] = int) -> dict[str, Any]:
     """`moves` has each of the player's decisions in order; `mistakes` has the clear ones, costliest first."""
-    game, states = saved.game, saved.replay()
-    search.check(game)
-    decisions = []
-    for turn, move in enumerate(saved.moves):
-        if states["mover"][turn] == saved.seat:
-            ranked = rank(search, game, states[turn : turn + 1], include=[move])
-            played = next(row for row in ranked if row["move"] == game.write_move(move))
-            decisions.append(
-                {
-                    "turn": turn + 1,
-                    "round": int(states["round"][turn]),
-                    "position": game.write_position(states[turn]),
-                    **played,
-                    "verdict": "mistake" if played["verdict"] == "worse" else played["verdict"],
-                    "better": ranked[0]["move"],
-                }
-            )
-        on_progress(1)
-    mistakes = [decision for decision in decisions if decision["verdict"] == "mistake"]
+    search.check(saved.game)
+    return review_by(saved, functools.partial(rank, search), on_progress)
+
+
+def review_by(record: Record, ranking: Ranking, on_progress: Callable[[int], object] = int) -> dict[str, Any]:
+    states, decisions = record.replay(), []
+
+    def judged(turn: int) -> list[dict[str, Any]]:
+        return [decision(record, states, turn, ranking)] if states["mover"][turn] == record.seat else []
+
+    with ThreadPoolExecutor(_THREADS) as pool:
+        for found in pool.map(judged, range(len(record.moves))):
+            decisions += found
+            on_progress(1)
     return {
         "finished": bool(states["done"][-1]),
-        "score": [int(states["score"][-1, seat]) for seat in (saved.seat, 1 - saved.seat)],
+        "score": [int(states["score"][-1, seat]) for seat in (record.seat, 1 - record.seat)],
         "moves": decisions,
-        "mistakes": sorted(mistakes, key=lambda row: -(row["margin_loss"] + WIN_POINTS * row["win_chance_loss"])),
+        "mistakes": sorted((row for row in decisions if row["verdict"] == "mistake"), key=lambda row: -row["cost"]),
+    }
+
+
+def decision(record: Record, states: States, turn: int, ranking: Ranking) -> dict[str, Any]:
+    """The player's move number `turn`, counted from 0, beside the others that the coach weighed."""
+    game, move = record.game, record.moves[turn]
+    ranked = ranking(game, states[turn : turn + 1], [move])
+    played = next(row for row in ranked if row["move"] == game.write_move(move))
+    return {
+        "turn": turn + 1,
+        "round": int(states["round"][turn]),
+        "position": game.write_position(states[turn]),
+        "deck": int(states["deck_size"][turn]),
+        **played,
+        "verdict": "mistake" if played["verdict"] == "worse" else played["verdict"],
+        "cost": played["margin_loss"] + WIN_POINTS * played["win_chance_loss"],
+        "better": ranked[0]["move"],
+        "ranked": ranked,
     }

@@ -1,5 +1,6 @@
 """Search for Lost Cities: the policy proposes a few moves, and playouts on shared deals judge them."""
 
+import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -20,6 +21,8 @@ from cardlab.lostcities.playouts import play_out
 WIN_POINTS = 120.0  # Moves are compared by margin + this × winning chance: the match first, the margin second.
 _LEAST_BELIEVED = 1e-3  # A smaller probability counts as this one.
 _MOST_BATCHES = 24  # Near a round's end a batch is few turns, and its fixed cost is what takes the time.
+_LEAST_KEPT = 4  # batches for a move that is asked about, so that its figure is worth showing when the choice is clear
+_COUNTING = threading.Lock()  # Threads that share a search count its beliefs once.
 
 
 @dataclass(frozen=True)
@@ -138,8 +141,9 @@ class Search(Agent):
 
     def _deal(self, game: Game, state: States, count: int, dice: np.random.Generator) -> States:
         suits = game.rules.suits
-        if suits not in self._beliefs:
-            self._beliefs[suits] = Beliefs(self.policy, suits)
+        with _COUNTING:
+            if suits not in self._beliefs:
+                self._beliefs[suits] = Beliefs(self.policy, suits)
         return self._beliefs[suits].deal(game, state, count, dice)
 
     def _handicaps(self, priors: dict[int, float]) -> dict[int, float]:
@@ -153,7 +157,7 @@ class Search(Agent):
         dice = np.random.default_rng(spawn(self.seed, Purpose.SEARCH, 1))
         outcomes = {move: np.zeros((2, 0)) for move in priors}
         alive, turns, handicaps = list(priors), 0, self._handicaps(priors)
-        for _ in range(_MOST_BATCHES):
+        for batch in range(1, _MOST_BATCHES + 1):
             played = play_out(game, self.policy, self._deal(game, state, effort.batch, dice), np.array(alive, np.int32))
             for move, margins, chances in zip(alive, played.margins, played.chances, strict=True):
                 outcomes[move] = np.hstack([outcomes[move], [margins, chances]])
@@ -163,7 +167,7 @@ class Search(Agent):
             rivals = [move for move, (gap, error) in gaps.items() if gap < effort.hopeless * error]
             alive = [move for move in alive if move in (own, leader, *rivals, *keep)]
             turns += played.turns
-            if turns >= effort.turns or not (rivals or keep):
+            if turns >= effort.turns or (not rivals and (not keep or batch >= _LEAST_KEPT)):
                 break
 
         candidates = [_candidate(move, priors[move], *outcome) for move, outcome in outcomes.items()]

@@ -1,82 +1,53 @@
-"""Lost Cities' cards as people type them, turned into the bot protocol's."""
+"""A Lost Cities position as people type it, turned into the bot protocol's."""
 
-import re
 from typing import Any
 
-from cardlab.agents.typed import NOTHING, whole_number
+from cardlab.agents.typed import IDEA, whole_number
 from cardlab.core.errors import CardlabError, shown
 from cardlab.core.text import tidy
-from cardlab.games.lostcities.cards import COLOURS
-from cardlab.games.lostcities.notation import LETTERS
+from cardlab.games.lostcities import LostCities
 from cardlab.games.lostcities.positions import CARD_FIELDS
+from cardlab.lostcities.spelling import read_cards
+from cardlab.lostcities.turns import read_turn
 
-_COLOURS = {name: letter for colour, letter in zip(COLOURS, LETTERS, strict=True) for name in (colour, colour[0])}
-_COLOURS["black"] = "Y"
-_VALUES = {str(n): str(n) for n in range(2, 11)} | dict.fromkeys(
-    ("x", "×", "m", "wager", "multiplier", "handshake"), "x"
-)
-_GLUED = {
-    word: letter + value for c, letter in _COLOURS.items() for v, value in _VALUES.items() for word in (c + v, v + c)
-}
-_NUMBERS = ("suits", "rounds", "round", "lead")
+NUMBER_FIELDS = ("suits", "rounds", "round", "lead")
 
 
 def read_fields(fields: dict[str, Any]) -> dict[str, Any]:
-    numbers = {key: whole_number(value) for key, value in fields.items() if key in _NUMBERS}
-    return fields | numbers | {key: _cards(value, key) for key, value in fields.items() if key in CARD_FIELDS}
+    """Besides the protocol's fields, `deck` checks the cards, and `move` is the player's own idea."""
+    position = {key: whole_number(value) if key in NUMBER_FIELDS else value for key, value in fields.items()}
+    position |= {key: read_cards(value, key) for key, value in fields.items() if key in CARD_FIELDS}
+    deck, move = position.pop("deck", None), position.pop("move", None)
+    if deck is not None:
+        check_deck(deck, int(LostCities.read_position(position)[1]["deck_size"][0]), "card")
+    return position if move is None else position | {IDEA: read_idea(move)}
 
 
-def _cards(value: Any, field: str, colour: str = "") -> list[str]:
-    """Cards from a line, a list, or a mapping from colours to either."""
-    if isinstance(value, list):
-        return [card for item in value for card in _cards(item, field, colour)]
-    if isinstance(value, dict):
-        cards = []
-        for name, item in value.items():
-            if tidy(name).lower() not in _COLOURS:
-                raise CardlabError(f"{field}: {shown(name)} is not a colour")
-            cards += _cards(item, field, _COLOURS[tidy(name).lower()])
-        return cards
-    line = tidy(str(value))
-    if line.lower() in NOTHING:
-        return []
-    return [card for phrase in re.split(r"[,;|/]| and ", line) for card in _phrase(phrase, field, colour)]
+def check_deck(typed: Any, size: int, unit: str) -> None:
+    """`unit` is what the player may have left out."""
+    counted = whole_number(tidy(str(typed)).lower().removesuffix("cards").removesuffix("card"))
+    if type(counted) is not int or counted < 0:
+        raise CardlabError(f"deck must be the number of cards left in it, not {shown(typed)}")
+    if gap := abs(size - counted):
+        amount = f"a {unit} is" if gap == 1 else f"{gap} {unit}s are"
+        fault = "missing" if counted < size else "listed too many, or suits is wrong"
+        raise CardlabError(f"deck is given as {counted}, but what is written leaves {size} in it: {amount} {fault}")
 
 
-def _phrase(phrase: str, field: str, colour: str) -> list[str]:
-    cards: list[str] = []
-    loose: list[str] = []  # colours and values written apart, as in `green 5`
-    for word in re.findall(r"[^\s:_-]+", phrase.strip(" .")):
-        if word.lower() in _GLUED:
-            cards += [*_join(loose, field, colour), _GLUED[word.lower()]]
-            loose = []
-            if colour and cards[-1][0] != colour:
-                raise CardlabError(f"{field}: {shown(word)} is listed under another colour")
-        elif word.lower() in _COLOURS or word.lower() in _VALUES:
-            loose.append(word.lower())
-        elif re.fullmatch(f"[{LETTERS}]W|W[{LETTERS}]", word.upper()):
-            raise CardlabError(f"{field}: {shown(word)} is ambiguous, since W is white; write a wager as x, M or wager")
-        else:
-            raise CardlabError(
-                f"{field}: {shown(word)} is not a card in {shown(phrase.strip())}; "
-                "write a colour and 2 to 10 or a wager, as in G5, green 5 or Gx"
-            )
-    return cards + _join(loose, field, colour)
-
-
-def _join(words: list[str], field: str, colour: str) -> list[str]:
-    """Pair colours with values in either order, or give each colour the run of values after it."""
-    pairs = [first + second for first, second in zip(words[::2], words[1::2], strict=False)]
-    if len(words) % 2 == 0 and all(pair in _GLUED for pair in pairs):
-        return [_GLUED[pair] for pair in pairs]
-    cards = []
-    for word, following in zip(words, [*words[1:], ""], strict=True):
-        if word in _COLOURS:
-            if following not in _VALUES:
-                raise CardlabError(f"{field}: {shown(word)} in {shown(' '.join(words))} has no number of its own")
-            colour = _COLOURS[word]
-        elif colour:
-            cards.append(colour + _VALUES[word])
-        else:
-            raise CardlabError(f"{field}: {shown(word)} has no colour")
-    return cards
+def read_idea(move: Any) -> dict[str, str]:
+    """A move in words, or in the protocol's fields. It draws from the deck unless it says otherwise."""
+    if isinstance(move, dict):
+        fields = {key.lower(): str(value) for key, value in move.items()}
+        if not {"card", "to"} <= fields.keys() <= {"card", "to", "draw"}:
+            raise CardlabError(f"move needs card, to and draw, not {shown(move)}")
+        parts = [fields["card"], fields["to"], fields.get("draw", "deck")]
+    else:
+        move = ", ".join(map(str, move)) if isinstance(move, list) else str(move)
+        parts = move.split()
+    if len(parts) == 3 and parts[1].lower() in ("expedition", "discard", "play") and parts[0].lower() != "i":
+        move = f"{parts[1].lower().replace('expedition', 'play')} {parts[0]}, take {parts[2]}"
+    try:
+        words = tidy(str(move))
+        return read_turn(words[2:] if words.lower().startswith("i ") else words).move()
+    except CardlabError as error:
+        raise CardlabError(f"move: {error}") from None

@@ -5,33 +5,59 @@ from typing import Any
 import numpy as np
 
 from cardlab.games.base import States
-from cardlab.games.lostcities import notation, positions
+from cardlab.games.lostcities import engine, notation, positions
 from cardlab.games.lostcities.cards import SCORE
-from cardlab.games.lostcities.history import describe_turn
-from cardlab.lostcities.saved import SavedGame
+from cardlab.lostcities.record import Record, log_lines, position_name, seen_from, seen_turn
+from cardlab.lostcities.saved import AnyGame, SavedGame
 
 
-def view(saved: SavedGame) -> dict[str, Any]:
-    game, states, seat = saved.game, saved.replay(), saved.seat
-    now = states[-1:].copy()
-    done, my_turn = bool(now["done"][0]), bool(now["mover"][0] == seat and not now["done"][0])
-    legal = game.legal_moves(now).tolist() if my_turn else []
-    now["mover"] = seat
+def view(saved: AnyGame) -> dict[str, Any]:
+    states = saved.replay()
     ends = np.flatnonzero((states["round"][1:] != states["round"][:-1]) | states["done"][1:])
+    if isinstance(saved, SavedGame):
+        own = {"level": saved.level, "can_undo": bool((states["mover"][saved.given : -1] == saved.seat).any())}
+    else:
+        own = {"lines": log_lines(saved)}
     return {
-        **game.write_position(now[0]),
-        "level": saved.level,
-        "turn": len(saved.moves),
-        "my_turn": my_turn,
-        "done": done,
-        "deck": int(now["deck_size"][0]),
-        "piles": positions.piles(now[0]),
-        "expedition_scores": _scores(now[0], seat),
-        "score": _mine_first(now["score"][0], seat),
-        "legal": [game.write_move(move) for move in legal],
-        "can_undo": bool((states["mover"][:-1] == seat).any()),
-        "recent": [_seen(saved, states, turn) for turn in range(max(0, len(saved.moves) - 2), len(saved.moves))],
+        **step(saved, states, len(saved.moves)),
+        **own,
+        "at": position_name(saved),
+        "followed": not isinstance(saved, SavedGame),
         "finished_rounds": [_finished_round(saved, states, int(turn)) for turn in ends],
+    }
+
+
+def step(record: Record, states: States, turn: int) -> dict[str, Any]:
+    """The table after so many turns."""
+    game, seat = record.game, record.seat
+    now = seen_from(states[turn : turn + 1], seat)
+    state = now[0]
+    my_turn = bool(states["mover"][turn] == seat and not state["done"] and state["hand"][seat].any())
+    return {
+        **game.write_position(state),
+        "turn": turn,
+        "my_turn": my_turn,
+        "done": bool(state["done"]),
+        "deck": int(state["deck_size"]),
+        "piles": positions.piles(state),
+        "unseen": notation.card_names([engine.unseen(state, colour) for colour in range(state["suits"])]),
+        "expedition_scores": _scores(state, seat),
+        "score": _mine_first(state["score"], seat),
+        "legal": [game.write_move(move) for move in game.legal_moves(now)] if my_turn else [],
+        "recent": [seen_turn(record, states, before) for before in range(max(0, turn - 2), turn)],
+    }
+
+
+def headline(record: AnyGame) -> dict[str, Any]:
+    """Enough to tell a game from the others in a list."""
+    state = record.replay()[-1]
+    return {
+        "done": bool(state["done"]),
+        "score": _mine_first(state["score"], record.seat),
+        "level": record.level if isinstance(record, SavedGame) else None,
+        "turn": len(record.moves),
+        "hand": notation.card_names(state["hand"][record.seat]),
+        **{key: int(state[key]) for key in ("round", "rounds", "suits")},
     }
 
 
@@ -43,23 +69,18 @@ def _scores(state: Any, seat: int) -> list[list[int]]:
     return _mine_first(SCORE[state["laid"][:, : state["suits"]]], seat)
 
 
-def _seen(saved: SavedGame, states: States, turn: int) -> dict[str, Any]:
-    whole = describe_turn(saved.game, states[turn : turn + 1], saved.moves[turn])
-    mine = whole["seat"] == saved.seat
-    visible = mine or whole["move"]["draw"] != "deck"
-    return {"mine": mine, "round": whole["round"], **whole["move"], "drawn": whole["drawn"] if visible else None}
-
-
-def _finished_round(saved: SavedGame, states: States, turn: int) -> dict[str, Any]:
+def _finished_round(record: Record, states: States, turn: int) -> dict[str, Any]:
     """The table as a round ended. The engine has dealt the next by then, so replay its move as a last round's."""
     end = states[turn : turn + 1].copy()
     end["rounds"] = end["round"]
-    saved.game.step(end, np.array(saved.moves[turn : turn + 1], np.int32))
-    state, seat = end[0], saved.seat
+    record.game.step(end, np.array(record.moves[turn : turn + 1], np.int32))
+    state, seat = end[0], record.seat
     return {
         "turn": turn + 1,
+        "round": int(state["round"]),
         "stalled": bool(state["deck_size"]),
         "score": _mine_first(state["score"] - state["banked"], seat),
         "expedition_scores": _scores(state, seat),
         "cards": [notation.card_names(state["laid"][side]) for side in (seat, 1 - seat)],
+        "closing": [seen_turn(record, states, before) for before in range(max(0, turn - 1), turn + 1)],
     }

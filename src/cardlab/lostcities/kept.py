@@ -1,0 +1,57 @@
+"""Reviews that are kept: a decision is judged once, however often its game is opened."""
+
+import contextlib
+import hashlib
+import json
+import threading
+from pathlib import Path
+from typing import Any
+
+from cardlab import __version__
+from cardlab.core import storage
+from cardlab.core.errors import CardlabError
+from cardlab.games.base import Game, States
+from cardlab.lostcities.advice import rank
+from cardlab.lostcities.search import Search
+
+FORMAT = storage.Format("cardlab review", 1)
+_WRITING = threading.Lock()
+
+
+def coach_name(coach: Search) -> str:
+    """Changes with whatever changes the coach's opinion."""
+    digest = hashlib.sha256(repr((__version__, coach.name, coach.seed, coach.effort)).encode())
+    for weights in getattr(coach.policy, "weights", {}).values():
+        digest.update(weights.tobytes())
+    return digest.hexdigest()[:16]
+
+
+class KeptRanking:
+    """A `Ranking` that files its answers under position and move, so an undo or a correction spoils none."""
+
+    def __init__(self, coach: Search, path: Path) -> None:
+        self.coach, self.path, self._name = coach, path, coach_name(coach)
+        self._rankings = self._read()
+
+    def has(self, game: Game, state: States, include: list[int]) -> bool:
+        return _key(game, state, include) in self._rankings
+
+    def __call__(self, game: Game, state: States, include: list[int]) -> list[dict[str, Any]]:
+        key = _key(game, state, include)
+        if key not in self._rankings:
+            ranked = rank(self.coach, game, state, include)
+            with _WRITING, contextlib.suppress(CardlabError):  # In a read-only folder it is only not kept.
+                self._rankings = self._rankings | self._read() | {key: ranked}
+                storage.write_atomic(self.path, json.dumps(FORMAT.stamp({"coach": self._name, **self._rankings})))
+        return self._rankings[key]
+
+    def _read(self) -> dict[str, Any]:
+        try:
+            content = FORMAT.check(storage.read_json(self.path), self.path)
+        except CardlabError:
+            return {}
+        return content if content.get("coach") == self._name else {}
+
+
+def _key(game: Game, state: States, include: list[int]) -> str:
+    return hashlib.sha256(json.dumps([game.write_position(state[0]), include]).encode()).hexdigest()[:16]
