@@ -11,7 +11,7 @@ from cardlab.games.base import Game, States
 
 @dataclass
 class TableAgent(Agent):
-    """Takes the action of the highest value, and the first action on a tie."""
+    """Takes the legal action of the highest value, and the first on a tie."""
 
     trained_on: Game
     values: np.ndarray = field(repr=False)  # [row, action]
@@ -21,7 +21,9 @@ class TableAgent(Agent):
         self.game_name = self.trained_on.name
 
     def choose(self, game: Game, states: States, streams: np.ndarray) -> np.ndarray:
-        return self.values[self.trained_on.table_rows(states)].argmax(axis=1).astype(np.int32)
+        legal = game.table_legal(states) & self.trained_on.table_legal(states)  # It knows nothing of other moves.
+        values = np.where(legal, self.values[self.trained_on.table_rows(states)], -np.inf)
+        return values.argmax(axis=1).astype(np.int32)
 
     def to_frame(self) -> Any:
         """The table as a pandas data frame, with a row for each state and a column for each move."""

@@ -4,6 +4,7 @@ An offer is the address of a function in the game's own folder, imported on firs
 
     exact     (agent, game) -> exact_value, optimal_value and regret
     table     (agent) -> the columns and rows of its values, for policy.csv and data frames
+    grade     (chart or agent, rules) -> its exact value, regret and costliest cells
     search    (policy, seed) -> the agent that `+search` names
     typed     (fields) -> a position as a person typed it, in the bot protocol
     log       (text) -> the position at the end of a game written down, or None if the text is no such log
@@ -68,6 +69,22 @@ GAMES = {
         agents={"optimal": None},
         judge="optimal",
         marks=("dealer",),
+    ),
+    "casino": Entry(
+        "Casino blackjack",
+        "cardlab.games.casino:Casino",
+        offers={
+            "exact": "cardlab.casino.strategy:exact",
+            "table": "cardlab.casino.strategy:table",
+            "grade": "cardlab.casino.strategy:grade",
+            "typed": "cardlab.casino.advice:read_fields",
+            "advise": "cardlab.casino.advice:weigh",
+            "explain": "cardlab.casino.advice:explain",
+            "section": "cardlab.casino.section:build",
+            "commands": "cardlab.casino.commands:add",
+        },
+        agents={"optimal": None},
+        judge="optimal",
     ),
 }
 

@@ -10,13 +10,15 @@ from pettingzoo import AECEnv
 from pettingzoo.utils import OrderEnforcingWrapper
 
 from cardlab.blackjack.env import BlackjackEnv
+from cardlab.casino.env import CasinoEnv
 from cardlab.lostcities.envs.aec import LostCitiesAEC
 from cardlab.lostcities.envs.gym import LostCitiesEnv
 from cardlab.lostcities.envs.table import decode_action, encode_position
 
-__all__ = ["blackjack", "decode_action", "encode_position", "lostcities", "lostcities_gym"]
+__all__ = ["blackjack", "casino", "decode_action", "encode_position", "lostcities", "lostcities_gym"]
 
 gymnasium.register("cardlab/Blackjack-v0", "cardlab.blackjack.env:BlackjackEnv")
+gymnasium.register("cardlab/Casino-v0", "cardlab.casino.env:CasinoEnv")
 gymnasium.register("cardlab/LostCities-v0", "cardlab.lostcities.envs.gym:LostCitiesEnv")
 
 
@@ -35,6 +37,11 @@ def lostcities_gym(
 def blackjack(render_mode: str | None = None, **rules: Any) -> BlackjackEnv:
     """Blackjack for Gymnasium. Action 0 stays and 1 hits."""
     return _unwrapped("cardlab/Blackjack-v0", render_mode=render_mode, **rules)
+
+
+def casino(render_mode: str | None = None, **rules: Any) -> CasinoEnv:
+    """Casino blackjack for Gymnasium: stay, hit, double, split and surrender are 0 to 4. See `action_masks()`."""
+    return _unwrapped("cardlab/Casino-v0", render_mode=render_mode, **rules)
 
 
 def _unwrapped(name: str, **options: Any) -> Any:

@@ -94,7 +94,11 @@ class OpenView(ABC):
 
 
 class Tabular(NamedTuple):
-    """A one-player game as Q-learning plays it. The functions are `jit.inline`; row -1 is the end."""
+    """A one-player game as the tabular learners play it. The functions are `jit.inline`; row -1 is the end.
+
+    A game may fork into like parts, such as a split pair's hands, that are played one after another.
+    Row -1 then ends a part, and `resume` starts the next one, or gives row -1 too.
+    """
 
     rows: int
     actions: int
@@ -102,6 +106,9 @@ class Tabular(NamedTuple):
     model: Any  # the functions' first argument
     begin: Callable[..., Any]  # (model, stream) -> stream, position, row
     advance: Callable[..., Any]  # (model, stream, position, action) -> stream, position, row, reward
+    legal: np.ndarray | None = None  # bool [rows, actions]; None if every action always is
+    parts: tuple[int, ...] | None = None  # for each action, how many parts go on after it; None if always one
+    resume: Callable[..., Any] | None = None  # (model, stream, position) -> stream, position, row
 
 
 class Game(ABC):
@@ -192,11 +199,15 @@ class Game(ABC):
         raise CardlabError(f"agent.referee cannot judge {self.name}, which has no view with the hands face up")
 
     def tabular(self) -> Tabular:
-        raise CardlabError(f"agent=qlearning cannot learn {self.name}, which has no table of states")
+        raise CardlabError(f"a tabular agent cannot learn {self.name}, which has no table of states")
 
     def table_rows(self, states: States) -> np.ndarray:
         """Each game's row in the table of `tabular`."""
         raise CardlabError(f"{self.name} has no table of states")
+
+    def table_legal(self, states: States) -> np.ndarray:
+        """Which of the table's actions each game allows: bool, broadcast to [games, actions]."""
+        return np.ones((1, 1), bool)
 
     @classmethod
     def read_position(cls, position: Mapping[str, Any]) -> tuple[Self, States]:

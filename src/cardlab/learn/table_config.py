@@ -18,4 +18,16 @@ class QLearningConfig:
     gamma: float = bounded(1.0, ge=0, le=1)
 
 
-LEARNERS = {"qlearning": (QLearningConfig, "cardlab.learn.qlearning:QLearning")}
+@dataclass(frozen=True)
+class OnPolicyConfig(QLearningConfig):
+    """SARSA and Monte Carlo value their own exploring, so they must all but stop it, and forget it."""
+
+    alpha_decay: float = bounded(0.1, gt=0, le=1)
+    epsilon_end: float = bounded(0.003, gt=0, le=1)
+
+
+LEARNERS: dict[str, tuple[type[QLearningConfig], str]] = {
+    "qlearning": (QLearningConfig, "cardlab.learn.qlearning:QLearning"),
+    "sarsa": (OnPolicyConfig, "cardlab.learn.sarsa:Sarsa"),
+    "montecarlo": (OnPolicyConfig, "cardlab.learn.montecarlo:MonteCarlo"),
+}

@@ -6,15 +6,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from cardlab.core.errors import CardlabError, shown, suggest
+from cardlab.core.errors import CardlabError, shown
 from cardlab.games.base import Encoding, Game, Policy, States, Tabular
-from cardlab.games.blackjack import engine, hands, views
+from cardlab.games.blackjack import engine, hands, notation, views
 from cardlab.games.blackjack.rules import HIT, MOVES, STAY, Rules
 from cardlab.games.blackjack.solver import solve
 from cardlab.games.streams import integers
-
-_FIELDS = ("id", "game", "hand", "dealer")
-_CARDS = {name: card for card, name in enumerate(hands.CARD_NAMES)} | dict.fromkeys("TJQK", hands.TEN)
 
 # Sutton and Barto's chart (example 5.3): the lowest total to stay on, against A, 2, ..., 10.
 _STAY_FROM_HARD = np.array([17, 13, 13, 12, 12, 12, 17, 17, 17, 17])
@@ -74,25 +71,12 @@ class Blackjack(Game):
 
     @classmethod
     def read_position(cls, position: Mapping[str, Any]) -> tuple[Self, States]:
-        for field in position:
-            if field not in _FIELDS:
-                raise CardlabError(f"unknown field {shown(field)}; {suggest(field, _FIELDS)}")
-        cards = position.get("hand")
-        if not isinstance(cards, list | tuple) or len(cards) < 2:
-            raise CardlabError(f"hand must be a list of two or more cards, not {shown(cards)}")
-        hand = hands.EMPTY
-        for card in cards:
-            hand = hands.NEXT[hand, _read_card(card, "hand")]
-            if hand == hands.BUST:
-                raise CardlabError(f"hand: {shown(cards)} is over 21, so there is no move to make")
-        if "dealer" not in position:
-            raise CardlabError("dealer is missing: give the dealer's open card")
         states = np.zeros(1, cls.dtype)
-        states["hand"], states["dealer"] = hand, _read_card(position["dealer"], "dealer")
+        states["hand"], states["dealer"] = notation.read_cards(position)
         return cls(), states
 
     def write_position(self, state: Any) -> dict[str, Any]:
-        return {"game": self.name, "hand": hands.cards_in(state["hand"]), "dealer": hands.CARD_NAMES[state["dealer"]]}
+        return {"game": self.name, **notation.write_cards(state)}
 
     def read_move(self, state: Any, move: Any) -> int:
         if move not in MOVES:
@@ -101,10 +85,3 @@ class Blackjack(Game):
 
     def write_move(self, move: int) -> Any:
         return MOVES[move]
-
-
-def _read_card(card: object, field: str) -> int:
-    name = str(card) if type(card) in (str, int) else None
-    if name not in _CARDS:
-        raise CardlabError(f"{field}: {shown(card)} is not a card; write A, 2 to 10, J, Q or K")
-    return _CARDS[name]

@@ -1,6 +1,6 @@
 """Playing blackjack. `begin` and `advance` work on plain integers; the batch kernels wrap them."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from cardlab.core.jit import inline, kernel
 from cardlab.games.base import States
 from cardlab.games.blackjack import views
 from cardlab.games.blackjack.hands import BUST, EMPTY, KINDS, NEXT, PER_DECK
-from cardlab.games.blackjack.rules import ENDING, HIT, Rules
+from cardlab.games.blackjack.rules import ENDING, HIT, Decks, Rules
 from cardlab.games.streams import below
 
 STATE = views.STATE
@@ -29,10 +29,14 @@ class Model(NamedTuple):
     rows: np.ndarray
 
 
+def shoe(decks: Decks) -> tuple[np.ndarray, int]:
+    """A model's first two fields, which are all that `draw` reads."""
+    copies, depletes = (PER_DECK, 0) if decks == "infinite" else (decks * PER_DECK, 1)
+    return np.array([card + 16 * copy for card in range(KINDS) for copy in range(copies[card])], np.int16), depletes
+
+
 def model(rules: Rules) -> Model:
-    decks, depletes = (1, 0) if rules.decks == "infinite" else (rules.decks, 1)
-    shoe = np.array([card + 16 * copy for card in range(KINDS) for copy in range(decks * PER_DECK[card])], np.int16)
-    return Model(shoe, depletes, rules.dealer_draws(), rules.payoffs(), views.view(rules.state).rows)
+    return Model(*shoe(rules.decks), rules.dealer_draws(), rules.payoffs(), views.view(rules.state).rows)
 
 
 def dealt_cards(dealt: int) -> list[int]:
@@ -41,7 +45,7 @@ def dealt_cards(dealt: int) -> list[int]:
 
 
 @inline
-def _draw(model: Model, stream: np.uint64, dealt: int) -> tuple[np.uint64, int, int]:
+def draw(model: Any, stream: np.uint64, dealt: int) -> tuple[np.uint64, int, int]:
     """Pick any card of the full shoe, until it is one that has not been dealt. That saves shuffling."""
     while True:
         stream, index = below(stream, len(model.shoe))
@@ -51,7 +55,7 @@ def _draw(model: Model, stream: np.uint64, dealt: int) -> tuple[np.uint64, int, 
 
 
 @inline
-def _add(hand: int, card: int) -> int:
+def add(hand: int, card: int) -> int:
     return int(np.int64(NEXT[np.uint64(hand), np.uint64(card)]))  # Unsigned indices skip the test for negatives.
 
 
@@ -63,12 +67,12 @@ def _row(model: Model, hand: int, dealer: int) -> int:
 @inline
 def begin(model: Model, stream: np.uint64) -> tuple[np.uint64, Position, int]:
     """Deal a game. Returns the stream, the position, and its row in a Q-table."""
-    stream, dealt, first = _draw(model, stream, np.int64(0))  # type: ignore[arg-type]
-    stream, dealt, second = _draw(model, stream, dealt)
-    stream, dealt, dealer = _draw(model, stream, dealt)
-    stream, dealt, hole = _draw(model, stream, dealt)
-    hand = _add(_add(EMPTY, first), second)
-    return stream, (hand, dealer, _add(_add(EMPTY, dealer), hole), dealt), _row(model, hand, dealer)
+    stream, dealt, first = draw(model, stream, np.int64(0))  # type: ignore[arg-type]
+    stream, dealt, second = draw(model, stream, dealt)
+    stream, dealt, dealer = draw(model, stream, dealt)
+    stream, dealt, hole = draw(model, stream, dealt)
+    hand = add(add(EMPTY, first), second)
+    return stream, (hand, dealer, add(add(EMPTY, dealer), hole), dealt), _row(model, hand, dealer)
 
 
 @inline
@@ -76,14 +80,14 @@ def advance(model: Model, stream: np.uint64, position: Position, action: int) ->
     """Hit or stay. Returns the stream, the position, its row (-1 if the game is over), and the reward."""
     hand, dealer, dealer_hand, dealt = position
     if action == HIT:
-        stream, dealt, card = _draw(model, stream, dealt)
-        hand = _add(hand, card)
+        stream, dealt, card = draw(model, stream, dealt)
+        hand = add(hand, card)
         if hand == BUST:
             return stream, (hand, dealer, dealer_hand, dealt), _OVER, -1.0
         return stream, (hand, dealer, dealer_hand, dealt), _row(model, hand, dealer), 0.0
     while model.dealer_draws[dealer_hand]:
-        stream, dealt, card = _draw(model, stream, dealt)
-        dealer_hand = _add(dealer_hand, card)
+        stream, dealt, card = draw(model, stream, dealt)
+        dealer_hand = add(dealer_hand, card)
     return stream, (hand, dealer, dealer_hand, dealt), _OVER, model.payoffs[ENDING[hand], ENDING[dealer_hand]]
 
 

@@ -11,6 +11,7 @@ from cardlab.games.blackjack import hands
 
 STAY, HIT = 0, 1
 MOVES = ("stay", "hit")
+Decks = Literal[1, 2, 3, 4, 5, 6, 7, 8, "infinite"]
 StateName = Literal["total", "total_aces", "total_aces_dealer", "total_soft_dealer", "cards"]
 
 # A finished hand is its total, or one of these two.
@@ -20,7 +21,7 @@ ENDING = np.append(np.where(hands.NATURAL, ENDS_NATURAL, hands.TOTAL), ENDS_BUST
 
 @dataclass(frozen=True)
 class Rules:
-    decks: Literal[1, 2, 3, 4, 5, 6, 7, 8, "infinite"] = 1
+    decks: Decks = 1
     dealer_stands: int = bounded(17, ge=12, le=21)
     hits_soft_17: bool = False
     natural: Literal["plain", "wins", "pays"] = "plain"

@@ -12,9 +12,17 @@ from dataclasses import replace
 import numpy as np
 
 from cardlab.games.blackjack.hands import BUST, COUNTS, EMPTY, KINDS, NEXT, PER_DECK, SIZE
-from cardlab.games.blackjack.rules import ENDING, ENDINGS, Rules
+from cardlab.games.blackjack.rules import ENDING, ENDINGS, Decks, Rules
 
 _LEVELS = [np.flatnonzero(size == SIZE) for size in range(SIZE.max() + 1)]  # hands by number of cards
+
+
+def chances(decks: Decks, gone: np.ndarray) -> np.ndarray:
+    """The next card's distribution, given counts [..., card] of the cards out of the shoe."""
+    if decks == "infinite":
+        return np.broadcast_to(PER_DECK / PER_DECK.sum(), gone.shape)
+    left = np.maximum(PER_DECK * decks - gone, 0)
+    return left / left.sum(axis=-1, keepdims=True)
 
 
 class Solution:
@@ -23,20 +31,13 @@ class Solution:
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
         # [hand, dealer's card, card]: the chance of drawing that card next
-        self._draws = self._chances(COUNTS[:, None] + np.eye(KINDS, dtype=int))
+        self._draws = chances(self.rules.decks, COUNTS[:, None] + np.eye(KINDS, dtype=int))
         # [hand, dealer's card, ending]: how the dealer finishes if the player stays
         self.dealer_endings = np.stack([self._dealer_endings(card) for card in range(KINDS)], axis=1)
         self.stay = np.einsum("hde,he->hd", self.dealer_endings, rules.payoffs()[ENDING[:-1]])
         self.hit = self._hit_values(None)  # with perfect play afterwards
         self.optimal_policy = (self.hit > self.stay).astype(float)
         self.optimal_value = self.value(self.optimal_policy)
-
-    def _chances(self, gone: np.ndarray) -> np.ndarray:
-        """The next card's distribution, given counts [..., card] of the cards out of the shoe."""
-        if self.rules.decks == "infinite":
-            return np.broadcast_to(PER_DECK / PER_DECK.sum(), gone.shape)
-        left = np.maximum(PER_DECK * self.rules.decks - gone, 0)
-        return left / left.sum(axis=-1, keepdims=True)
 
     def _dealer_endings(self, shown: int) -> np.ndarray:
         """Follow the dealer's hands in the order they grow, for all of the player's hands at once."""
@@ -46,7 +47,8 @@ class Solution:
         while reached:
             grown: dict[int, np.ndarray] = defaultdict(lambda: np.zeros(len(COUNTS)))
             for hand, chance in reached.items():
-                for after, next_card in zip(NEXT[hand], self._chances(COUNTS + COUNTS[hand]).T, strict=True):
+                next_cards = chances(self.rules.decks, COUNTS + COUNTS[hand]).T
+                for after, next_card in zip(NEXT[hand], next_cards, strict=True):
                     target = grown[after] if draws[after] else endings[ENDING[after]]
                     target += chance * next_card
             reached = grown

@@ -1,0 +1,3 @@
+# @package _global_
+agent:
+  games: 200_000
