@@ -23,5 +23,7 @@ def build(run: Run) -> Section:
     charts: dict[str, dict[str, list[strategy.Cell]]] = {}
     for cell in cells:
         charts.setdefault(cell.kind, {}).setdefault(cell.row.split()[-1], []).append(cell)
-    results = fill(__package__, "charts.html", metrics=metrics, rules=describe(game.rules), charts=charts, costly=costly)
+    results = fill(
+        __package__, "charts.html", metrics=metrics, rules=describe(game.rules), charts=charts, costly=costly
+    )
     return Section(conclusion, results=results)

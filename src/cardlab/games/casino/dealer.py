@@ -3,7 +3,7 @@
 import numpy as np
 
 from cardlab.core.jit import kernel
-from cardlab.games.blackjack.hands import EMPTY, KINDS, NEXT, PER_DECK, COUNTS
+from cardlab.games.blackjack.hands import COUNTS, EMPTY, KINDS, NEXT, PER_DECK
 from cardlab.games.blackjack.rules import ENDING, ENDS_BUST, ENDS_NATURAL
 from cardlab.games.casino.rules import Rules
 
@@ -26,7 +26,9 @@ def endings(rules: Rules, gone: np.ndarray) -> np.ndarray:
     keys = np.ascontiguousarray(shoes, np.uint8).view(f"V{KINDS}").ravel()
     _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
     out, scratch = np.empty((len(first), KINDS, _COLUMNS)), np.empty((len(drawing), _COLUMNS))
-    _follow(np.ascontiguousarray(shoes[first], float), (COUNTS[drawing] * depletes).astype(float), following, scratch, out)
+    _follow(
+        np.ascontiguousarray(shoes[first], float), (COUNTS[drawing] * depletes).astype(float), following, scratch, out
+    )
     return out[inverse]
 
 

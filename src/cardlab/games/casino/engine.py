@@ -127,7 +127,7 @@ def resume(model: Model, stream: np.uint64, position: Position) -> tuple[np.uint
 @inline
 def advance(model: Model, stream: np.uint64, position: Position, action: int) -> tuple[np.uint64, Position, int, float]:
     """Make a legal move. Returns the stream, the position, its row (-1 if the hand is over), and the reward."""
-    if action == HIT or action == DOUBLE:
+    if action in (HIT, DOUBLE):
         stream, position = _take_card(model, stream, position, position.hand)
         if action == DOUBLE:
             return stream, position, _OVER, 2 * _payoff(model, position)
