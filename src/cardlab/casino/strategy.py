@@ -134,5 +134,5 @@ def table(agent: Trained) -> tuple[list[str], list[list[Any]]]:
     parts = PARTS[game.rules.state]
     keys = [np.take(hands.CARD_NAMES, dealer) if part == "dealer" else np.take(seen[part], hand) for part in parts]
     menus = [" ".join(move for move, allowed in zip(MOVES, row, strict=True) if allowed) for row in legal.tolist()]
-    columns = [*(key.tolist() for key in keys), menus, *np.where(legal, values.astype(object), None).T.tolist()]
+    columns = [*(key.tolist() for key in keys), menus, *np.where(legal, values, np.array(None)).T.tolist()]
     return [*parts, "legal", *MOVES], [list(row) for row in zip(*columns, strict=True)][1:]  # Row 0 decides nothing.

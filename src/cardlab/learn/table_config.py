@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
+from cardlab.core.errors import CardlabError
 from cardlab.core.settings import bounded
 
-IMPLIED: dict[str, Any] = {}  # as in `config.py`
+IMPLIED: dict[str, Any] = {"epsilon_start": 1.0}  # as in `config.py`
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,13 @@ class QLearningConfig:
     beta: float | None = bounded(None, gt=0, le=1)
     epsilon_end: float = bounded(0.1, gt=0, le=1)
     gamma: float = bounded(1.0, ge=0, le=1)
+    epsilon_start: float = bounded(1.0, gt=0, le=1)
+
+    def __post_init__(self) -> None:
+        if self.beta is None and self.epsilon_end > self.epsilon_start:
+            raise CardlabError(
+                f"agent.epsilon_end={self.epsilon_end} must not be above agent.epsilon_start={self.epsilon_start}"
+            )
 
 
 @dataclass(frozen=True)

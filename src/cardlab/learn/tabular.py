@@ -93,7 +93,7 @@ class TabularLearner(ABC):
         self.table = np.zeros((rows, actions, 2))
         self.table[..., STEP_SIZE] = config.alpha or 1.0
         self.streams = np.concatenate([spawn(seed, Purpose.TRAINING, 1), spawn(seed, Purpose.EXPLORATION, 1)])
-        self.epsilon = 1.0
+        self.epsilon = float(config.epsilon_start)
         self.progress, self.budget = 0, config.games
         menus = None
         if legal is not None:
@@ -101,7 +101,7 @@ class TabularLearner(ABC):
             menus = np.column_stack([np.argsort(~legal, axis=1, kind="stable"), legal.sum(axis=1)])
             menus = menus.astype(np.min_scalar_type(actions))
         self._recipe = Recipe(
-            beta=float(config.beta or config.epsilon_end ** (1 / config.games)),
+            beta=float(config.beta or (config.epsilon_end / config.epsilon_start) ** (1 / config.games)),
             discounts=float(config.gamma) * np.array(self._tabular.parts or [1] * actions),
             # An action that ends the game has a fixed target, and 1/visits averages it. The others chase
             # values that are still moving, so they forget their early targets faster.

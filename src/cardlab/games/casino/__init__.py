@@ -74,7 +74,8 @@ class Casino(Game):
     def tabular(self) -> Tabular:
         legal, moves = self.rules.legal[views.view(self.rules).spot], range(len(MOVES))
         final, parts = tuple(m not in (HIT, SPLIT) for m in moves), tuple(1 + (m == SPLIT) for m in moves)
-        return Tabular(*legal.shape, final, self._model, engine.begin, engine.advance, legal, parts, engine.resume)
+        begin, advance, resume = engine.begin, engine.advance, engine.resume
+        return Tabular(len(legal), len(MOVES), final, self._model, begin, advance, legal, parts, resume)
 
     def table_rows(self, states: States) -> np.ndarray:
         return views.view(self.rules).rows[states["spot"], states["dealer"]]

@@ -98,7 +98,8 @@ def _preferences(code: str, row: Row, dealer: int, rules: Rules) -> tuple[int, .
 
 
 def basic_strategy() -> Cells:
-    cells, codes = {}, ""
+    cells: dict[tuple[str, int, int], str] = {}
+    codes = ""
     for row in (*TOTAL_ROWS, *PAIR_ROWS):
         codes = _BASIC.get(row, codes)
         cells |= {(*row, dealer): code for dealer, code in zip(DEALER_ORDER, codes.split(), strict=True)}

@@ -56,7 +56,7 @@ def _coefficients(limit: int, powers: int) -> np.ndarray:
     for hands, kept in _courses(limit):
         for stage, (count, others_kept) in enumerate([(kept, kept - 1), (hands - kept, kept)]):
             if count:
-                terms = (count * x ** (hands - 2) * (1 - x) ** others_kept).coef
+                terms = (count * x ** (hands - 2) * (1 - x) ** others_kept).coef.astype(float)
                 coefficients[: len(terms), stage] += terms
     return coefficients
 

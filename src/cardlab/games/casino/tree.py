@@ -34,9 +34,8 @@ class Tree:
         self.split = number[1 + np.arange(KINDS * others).reshape(KINDS, others), NEXT[EMPTY][:, None]]
         self._levels = [np.flatnonzero(SIZE[self.hand] == size) for size in range(2, SIZE.max() + 1)]
         gone = COUNTS[self.hand] + elsewhere[group]
-        self.draws = np.stack(
-            [chances(rules.decks, gone + shown) for shown in one_card], axis=2
-        )  # [node, card, dealer]
+        # [node, card, dealer's card]: the chance of drawing that card next
+        self.draws = np.stack([chances(rules.decks, gone + shown) for shown in one_card], axis=2)
 
         ends = dealer.endings(rules, gone)[..., :-1]  # without the natural
         payoffs = rules.payoffs()[np.minimum(ENDING[self.hand], 21)[:, None], dealer.ENDINGS[:-1]]
