@@ -1,47 +1,15 @@
-import csv
 import datetime
 import json
+import tracemalloc
 from pathlib import Path
 
 import openpyxl
 import pytest
 
+from cardlab.blackjack.charts import sheets
 from cardlab.games.blackjack import views
-from tests.helpers import QUICK, ROOT
-
-TEXTBOOK, STAY_FROM_15 = -0.042806125, -0.074395194
-DEALERS = [*"23456789", "10", "A"]
-HARD = dict.fromkeys(range(4, 12), "H" * 10) | {12: "HHSSSHHHHH"} | dict.fromkeys(range(13, 17), "SSSSSHHHHH")
-HARD |= dict.fromkeys(range(17, 22), "S" * 10)
-SOFT = dict.fromkeys(range(12, 18), "H" * 10) | {18: "SSSSSSSHHH"} | dict.fromkeys(range(19, 22), "S" * 10)
-SHORT = [("5-11", HARD[5]), ("12", HARD[12]), ("13-16", HARD[13]), ("17+", HARD[17])]
-SHORT += [("A2-A6", SOFT[13]), ("A,7", SOFT[18]), ("A,8+", SOFT[19])]
-
-
-def table(rows, dealers=DEALERS):
-    return [["", *dealers], *([label, *moves] for label, moves in rows)]
-
-
-def labelled(hard, soft):
-    return table(
-        [(hard.format(t), m) for t, m in HARD.items()] + [(soft.format(t, t - 11), m) for t, m in SOFT.items()]
-    )
-
-
-def write(rows, delimiter=",", encoding="utf-8"):
-    with Path("chart.csv").open("w", newline="", encoding=encoding) as file:
-        csv.writer(file, delimiter=delimiter).writerows(rows)
-    return "chart.csv"
-
-
-@pytest.fixture
-def grade(cli):
-    def run(path, *flags):
-        status, out, err = cli("grade", path, "--json", *flags)
-        return err if status else json.loads(out)
-
-    return run
-
+from tests.blackjack.strategies import DEALERS, HARD, SHORT, SOFT, STAY_FROM_15, TEXTBOOK, labelled, table, write
+from tests.helpers import DATA, QUICK, ROOT
 
 CHARTS = {
     "H16 S18": labelled("H{}", "S{}"),
@@ -67,12 +35,81 @@ CHARTS = {
         *([t, *HARD[t], "", t, *SOFT[t]] for t in range(12, 22)),
     ],
     "transposed": list(zip(*table(SHORT), strict=True)),
+    "16H 18S": labelled("{}H", "{}S"),
+    "both totals of a soft hand": table([*HARD.items(), *((f"{t - 10}/{t}", m) for t, m in SOFT.items())]),
+    "soft hands by their other card": [*table(HARD.items()), ["Soft"], *([t - 11, *SOFT[t]] for t in range(13, 21))],
+    "moves by number": table([(label, [int(m == "H") for m in moves]) for label, moves in SHORT]),
+    "a legend of numbers": [["0 = hit, 1 = stand"], *table([(h, [int(m == "S") for m in ms]) for h, ms in SHORT])],
+    "a legend in cells": [*table([(h, ms.replace("S", "X")) for h, ms in SHORT]), ["X", "Stand"], ["H", "Hit"]],
+    "no header": table(SHORT)[1:],
+    "a data frame's index": [["", "hand", *DEALERS], *([n, *row] for n, row in enumerate(table(SHORT)[1:]))],
+    "pairs in many spellings": table(
+        [*SHORT, *((pair, "P" * 10) for pair in ("1111", "22", "33", "P8", "P7,7", "(6, 6)", "pair_9", "4s"))]
+    ),
+    "pairs by their total": [*table(SHORT), ["Pairs"], *([total, *"P" * 10] for total in (4, 16, 18))],
+    "a heading with an explanation": [*table(HARD.items()), ["Soft totals: the ace is 11"], *table(SOFT.items())],
 }
 
 
 @pytest.mark.parametrize("name", CHARTS)
 def test_forms_of_the_textbook_chart(grade, name):
     assert grade(write(CHARTS[name]))["exact_value"] == pytest.approx(TEXTBOOK, abs=1e-9)
+
+
+@pytest.mark.parametrize(
+    "prose",
+    ["Never split tens", "Rules: double, split", "Pairs", "soft hands are the hard part", "Soft 17: the dealer stays"],
+)
+def test_prose_never_changes_how_a_row_is_read(grade, prose):
+    rows = table(SHORT)
+    for at in (0, 1) if prose == "Pairs" else (0, 1, 3):
+        plain = table([*HARD.items(), *SHORT[4:]]) if prose == "Pairs" else rows
+        assert grade(write([*plain[:at], [prose], *plain[at:]]))["exact_value"] == pytest.approx(TEXTBOOK, abs=1e-9)
+
+
+REFUSED = {
+    "matlab_21x2.csv": "--columns stay,hit",
+    "state_is_an_index.csv": "'state' runs from 0 to 199",
+    "stay_column_missing.csv": "none for stay",
+}
+
+
+@pytest.mark.parametrize("path", sorted((DATA / "strategies").iterdir()), ids=lambda path: path.name)
+def test_the_sample_files(grade, path):
+    result = grade(*sorted(path.iterdir())) if path.is_dir() else grade(path)
+    if path.name in REFUSED:
+        assert REFUSED[path.name] in result
+    else:
+        assert result["exact_value"] == pytest.approx(TEXTBOOK, abs=1e-9)
+        assert ("Gymnasium's order" in str(result["notes"])) == path.name.startswith(("tuple", "gym"))
+
+
+def test_columns_settles_the_order(grade):
+    path = DATA / "strategies" / "matlab_21x2.csv"
+    assert grade(path, "--columns", "stay,hit")["exact_value"] == pytest.approx(STAY_FROM_15, abs=1e-9)
+    assert grade(path, "--columns", "hit,stand")["exact_value"] < -0.5
+    assert "did you mean stay" in grade(path, "--columns", "stai,hit")
+    ace_first = write([[label, moves[-1], *moves[:-1]] for label, moves in SHORT])
+    assert grade(ace_first, "--columns", "A,2,3,4,5,6,7,8,9,10")["exact_value"] == pytest.approx(TEXTBOOK, abs=1e-9)
+
+
+def test_files_that_disagree_are_both_named(grade):
+    first, second = write(table(SHORT), name="a.csv"), write(table([("16", "S" * 10)]), name="b.csv")
+    assert "b.csv: line 4 of a.csv and line 2 disagree" in grade(first, second)
+
+
+def test_a_far_cell_does_not_widen_a_workbooks_rows():
+    book = openpyxl.Workbook()
+    for row in table(SHORT):
+        book.active.append(row)
+    for row in range(10, 1000):
+        book.active.cell(row, 16384).number_format = "0.0"
+    book.save("wide.xlsx")
+    tracemalloc.start()
+    grid = sheets.grids_in(Path("wide.xlsx").read_bytes(), None)[0]
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert len(grid) == 9 and peak < 10e6  # Rows of the full width would take 130 MB.
 
 
 @pytest.mark.parametrize(("delimiter", "encoding"), [(";", "utf-8-sig"), ("\t", "utf-16"), (",", "cp1252")])
@@ -128,8 +165,13 @@ def test_the_costliest_cell_is_the_planted_one(grade):
         ([row[:-1] for row in table(SHORT)], "no column for A"),
         ([["total", "hit", "stay"], *([t, 0, 1] for t in range(4, 22) if t != 14)], "no values for total 14"),
         ([["total", "hit", "stay"], [12, "x", 1]], "line 2: the value of hit is 'x'"),
-        ([["total", "ace", "hit", "stay"], [12, 0, 0, 1], [12, 1, 1, 0]], "not understood: ace"),
-        ([[4, 0.1, 0.2], [5, 0.1, 0.2]], "no header"),
+        ([["total", "count", "hit", "stay"], [12, 0, 0, 1], [12, 1, 1, 0]], "not understood: count"),
+        ([[total, 0.1, 0.2] for total in range(4, 22)], "no header"),
+        (table([*((h, ["ST" if m == "S" else m for m in ms]) for h, ms in SHORT), ("8,8", "S" * 10)]), "S and ST"),
+        (table([(label, [1 + (m == "H") for m in moves]) for label, moves in SHORT]), "--columns stay,hit"),
+        (table([*SHORT[:1], ("12", "HHSSPHHHHH"), *SHORT[2:]]), "only a pair splits"),
+        ([["", *DEALERS, "K"], *([h, *moves, "H"] for h, moves in SHORT)], "line 5 disagrees with itself"),
+        ([["Summe", "Geber", "Ziehen", "Halten"], *([16, d, 0.1, 0.2] for d in range(1, 11))], "--columns"),
     ],
 )
 def test_what_is_missing_or_unclear_is_named(grade, rows, message):

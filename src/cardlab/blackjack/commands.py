@@ -2,23 +2,37 @@
 
 import json
 from argparse import Namespace
-from pathlib import Path
 
 import cardlab
 from cardlab.core.commands import Commands
+from cardlab.core.errors import printable
 
-_RULES = ("decks", "dealer_stands", "hits_soft_17", "natural")
+_OPTIONS = (
+    *("casino", "sheet", "columns", "decks", "hits_soft_17", "dealer_stands", "natural"),
+    *("double_after_split", "max_hands", "surrender", "blackjack_pays"),
+)
 
 
 def add(commands: Commands) -> None:
     summary = "give a blackjack strategy its exact value, regret and costliest cells"
     sub = commands.add(f"{__name__}:grade", summary, json=True)
-    sub.add_argument("chart", type=Path, metavar="CHART", help="a chart or Q-table (CSV, TSV or xlsx), or an agent")
-    sub.add_argument("--decks", type=_decks, default=1, metavar="N", help="1 to 8, or infinite (default: 1)")
-    sub.add_argument("--dealer-stands", type=int, default=17, metavar="N", help="default: 17")
-    sub.add_argument("--hits-soft-17", action="store_true")
-    sub.add_argument("--natural", choices=["plain", "wins", "pays"], default="plain")
-    sub.add_argument("--sheet", metavar="NAME", help="the workbook's sheet to read (default: all)")
+    forms = "CSV, TSV, Markdown, xlsx, JSON, YAML, .npy, .npz or .mat"
+    sub.add_argument("chart", nargs="+", metavar="FILE", help=f"a chart or Q-table ({forms}), its parts, or an agent")
+    sub.add_argument("--sheet", metavar="NAME", help="the sheet, variable or key to read (default: all sheets)")
+    sub.add_argument("--columns", metavar="NAMES", help="what a table leaves unnamed, in order, such as stay,hit")
+    sub.add_argument("--decks", type=_decks, metavar="N", help="1 to 8, or infinite (default: 1, or 6 with --casino)")
+    sub.add_argument("--hits-soft-17", action="store_true", default=None)
+
+    plain = sub.add_argument_group("the game of hit and stay")
+    plain.add_argument("--dealer-stands", type=int, metavar="N", help="default: 17")
+    plain.add_argument("--natural", choices=["plain", "wins", "pays"], help="default: plain")
+
+    casino = sub.add_argument_group("the casino's game")
+    casino.add_argument("--casino", action="store_true", help="grade with double, split and surrender")
+    casino.add_argument("--no-double-after-split", dest="double_after_split", action="store_false", default=None)
+    casino.add_argument("--max-hands", type=int, metavar="N", help="to split up to, from 1 to 4 (default: 4)")
+    casino.add_argument("--surrender", action="store_true", default=None)
+    casino.add_argument("--blackjack-pays", type=float, metavar="X", help="1.2 for 6:5 (default: 1.5)")
 
 
 def _decks(text: str) -> int | str:
@@ -28,7 +42,8 @@ def _decks(text: str) -> int | str:
 def grade(arguments: Namespace) -> None:
     from tabulate import tabulate
 
-    result = cardlab.grade(arguments.chart, sheet=arguments.sheet, **{key: getattr(arguments, key) for key in _RULES})
+    given = {key: value for key in _OPTIONS if (value := getattr(arguments, key, None)) is not None}
+    result = cardlab.grade(arguments.chart, **given)
     if arguments.json:
         print(json.dumps(result, indent=1))
         return
@@ -37,4 +52,4 @@ def grade(arguments: Namespace) -> None:
     if rows := [(cell["cell"], cell["cost"], cell["advice"]) for cell in result["costliest"]]:
         print("", tabulate(rows, ["costliest cells", "loss a hand", "better"], "plain", floatfmt=".7f"), sep="\n")
     if result["notes"]:
-        print("", *(f"Note: {note}" for note in result["notes"]), sep="\n")
+        print("", *(f"Note: {printable(note)}" for note in result["notes"]), sep="\n")

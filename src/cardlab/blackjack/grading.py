@@ -1,65 +1,90 @@
 """The exact value of a strategy, wherever it comes from."""
 
 import os
-import tempfile
-from collections.abc import Mapping
+import zipfile
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from cardlab.agents import files, loading
 from cardlab.agents.base import Agent
+from cardlab.blackjack import charts
 from cardlab.blackjack import strategy as strategies
-from cardlab.blackjack.charts import read_strategy
-from cardlab.core import plugins
+from cardlab.core import catalogue, plugins
 from cardlab.core.errors import CardlabError
 from cardlab.games.blackjack import Blackjack
 
+CASINO = "casino"
+CASINO_RULES = ("double_after_split", "max_hands", "surrender", "blackjack_pays")
+PLAIN_RULES = ("dealer_stands", "natural")
+
 
 def grade(
-    strategy: Any, *, sheet: str | None = None, config_dir: plugins.Folder = None, **rules: Any
+    strategy: Any,
+    *,
+    casino: bool = False,
+    sheet: str | None = None,
+    columns: charts.Columns = None,
+    config_dir: plugins.Folder = None,
+    **rules: Any,
 ) -> dict[str, Any]:
     """A blackjack strategy's exact value, regret and costliest cells: what `cardlab grade --json` prints.
 
-    `strategy` is a file, an agent or a run, or a table: a data frame, or a dict or array indexed
-    as Gymnasium's Blackjack-v1 observes. `rules` are the game's options, such as `decks=6`.
+    `strategy` is a path, several paths, an agent, a run, or a table: a dict, an array or a data frame.
+    `rules` are the game's options, such as `decks=6`; a trained agent's own are the default. `casino`
+    allows double, split and surrender. `columns` names what a table leaves unnamed, as in "stay,hit",
+    and `sheet` picks one of a file's tables.
     """
     plugins.load(config_dir)
-    game = Blackjack.from_options(rules, "")
-    notes: list[str] = []
-    if _is_agent(strategy):
-        with loading.opened(strategy) as agent:
-            agent.check(game)
-            policy = strategies.policy_of(agent, game)
-    elif isinstance(strategy, str | os.PathLike):
-        policy, notes = read_strategy(Path(strategy).expanduser(), game.rules, sheet)
-    else:
-        with tempfile.TemporaryDirectory() as folder:
-            _frame(strategy).to_csv(path := Path(folder, "table.csv"), index=False)
-            policy, notes = read_strategy(path, game.rules)
+    if (name := _agent_in(strategy)) is None:
+        _check(rules, casino)
+        if casino:
+            return catalogue.offer(CASINO, "grade")(charts.read_chart(strategy, sheet, columns), rules)
+        game = Blackjack.from_options(rules, "")
+        return _result(*charts.read_strategy(strategy, game.rules, sheet, columns), game)
+    with loading.opened(name) as agent:
+        casino = casino or agent.game_name == CASINO
+        _check(rules, casino)
+        if agent.game_name == (CASINO if casino else Blackjack.name) and hasattr(agent, "trained_on"):
+            rules = agent.trained_on.table_rules() | rules
+        if casino:
+            return catalogue.offer(CASINO, "grade")(agent, rules)
+        agent.check(game := Blackjack.from_options(rules, ""))
+        return _result(strategies.policy_of(agent, game), [], game)
+
+
+def _result(policy: Any, notes: list[str], game: Blackjack) -> dict[str, Any]:
     return strategies.grade(policy, game.rules) | {"rules": game.table_rules(), "notes": notes}
+
+
+def _check(rules: dict[str, Any], casino: bool) -> None:
+    for rule in PLAIN_RULES if casino else CASINO_RULES:
+        if rule in rules:
+            flag = f"--{'no-' * (rule == 'double_after_split')}{rule.replace('_', '-')}"
+            raise CardlabError(
+                f"{flag} is no rule of the casino's game; leave it out, or --casino"
+                if casino
+                else f"{flag} is a rule of the casino's game; add --casino (in Python, casino=True)"
+            )
+
+
+def _agent_in(strategy: Any) -> loading.AgentLike | None:
+    """The agent, or its name, unless the strategy is a table."""
+    listed = strategy if isinstance(strategy, list | tuple) else [strategy]
+    agents = [item for item in listed if _is_agent(item)]
+    if agents and len(listed) > 1:
+        raise CardlabError("an agent is graded alone; several files must be the parts of one chart or table")
+    return agents[0] if agents else None
 
 
 def _is_agent(strategy: Any) -> bool:
     if not isinstance(strategy, str | os.PathLike):
         return isinstance(strategy, Agent)
     name = os.fspath(strategy)
-    named = name in loading.BASELINES or name.startswith(loading.MODEL_SCHEMES)
-    return named or Path(name).name == files.FILE_NAME or Path(name, files.FILE_NAME).exists()
-
-
-def _frame(table: Any) -> Any:
-    import pandas as pd
-
-    if isinstance(table, pd.DataFrame):
-        return table.reset_index(drop=table.index.names == [None] and isinstance(table.index, pd.RangeIndex))
-    if isinstance(table, np.ndarray) and table.ndim == 4:
-        table = {state: table[state] for state in np.ndindex(table.shape[:3]) if 4 <= state[0] <= 21 and state[1]}
+    if name in loading.BASELINES or catalogue.games_of(name) or name.startswith(loading.MODEL_SCHEMES):
+        return True
+    path = Path(name).expanduser()
     try:
-        rows = [(*state, *values) for state, values in table.items()] if isinstance(table, Mapping) else None
-        return pd.DataFrame(rows or [()], columns=["total", "dealer", "usable_ace", "stay", "hit"])
-    except (TypeError, ValueError):
-        raise CardlabError(
-            "a table must map (total, dealer's card, usable ace) to the values of stay and hit"
-        ) from None
+        with zipfile.ZipFile(path / files.FILE_NAME if path.is_dir() else path) as archive:
+            return "meta.npy" in archive.namelist()
+    except (OSError, ValueError, NotImplementedError, zipfile.BadZipFile):
+        return path.name == files.FILE_NAME or os.path.exists(path / files.FILE_NAME)  # noqa: PTH110 - never raises

@@ -1,61 +1,68 @@
 """A strategy chart: the dealer's cards across, and the player's hands down."""
 
-import itertools
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
 
-import numpy as np
-
-from cardlab.blackjack.charts import labels
-from cardlab.blackjack.charts.labels import BY_TOTAL, HARD, SOFT
+from cardlab.blackjack.charts import labels, legend
+from cardlab.blackjack.charts.choices import OBVIOUS, Choices, span
+from cardlab.blackjack.charts.labels import BY_TOTAL, Label
+from cardlab.blackjack.charts.legend import Legend
+from cardlab.blackjack.charts.order import Note, Order, code_in
 from cardlab.blackjack.charts.sheets import Grid, Row, Strategy, card
 from cardlab.core.errors import CardlabError, shown
-from cardlab.games.blackjack import hands
-from cardlab.games.blackjack.hands import CARD_NAMES, KINDS
-from cardlab.games.blackjack.rules import HIT, STAY
+from cardlab.games.blackjack.hands import CARD_NAMES, KINDS, TEN
+from cardlab.games.blackjack.rules import Rules
 
-_TOTALS = {HARD: range(4, 22), SOFT: range(12, 22)}
-# Where a chart may stop: every chart hits up to the first total, and stays from the second.
-OBVIOUS = {HARD: (11, 17), SOFT: (12, 19)}
-_CASINO_NOTES = {
-    "double": "There is no doubling here: D and Dh were read as hit, and Ds as stay.",
-    "surrender": "There is no surrender here: R and Rh were read as hit, and Rs as stay.",
-    "split": "There is no splitting here: a pair that the chart splits is played by its total.",
-}
+__all__ = ["OBVIOUS", "explain_header", "gather", "headed", "read", "span"]
+
+_WIDTHS = range(KINDS + 3, KINDS - 1, -1)  # J, Q and K may have columns of their own.
 
 
 @dataclass
 class _Block:
-    """Ten columns under a header, and the columns before them, which hold the labels."""
+    """The columns under a header, and the columns before them, which hold the labels."""
 
     left: int
     start: int
     dealers: list[int]
+    numbered: bool  # whether the first column may be a data frame's index
     section: str | None = None
 
+    @property
+    def end(self) -> int:
+        return self.start + len(self.dealers)
 
-@dataclass
-class _Chart:
-    rows: dict[tuple[str | None, int], tuple[list[int], str]] = field(default_factory=dict)  # -> moves, where
-    notes: dict[str, None] = field(default_factory=dict)  # a set that keeps its order
 
-    def add(self, key: tuple[str | None, int], name: str, moves: list[int], where: str) -> None:
-        earlier, place = self.rows.setdefault(key, (moves, where))
-        if earlier != moves:
-            dealer = next(CARD_NAMES[d] for d in range(KINDS) if earlier[d] != moves[d])
-            raise CardlabError(f"{place} and {where} disagree about {name} against {dealer}")
+class _Line(NamedTuple):
+    """One hand's moves."""
+
+    where: str
+    text: str
+    section: str | None
+    cells: list[tuple[int, str]]  # with the dealer's card of each
+
+
+def _dealers(cells: list[str]) -> list[int]:
+    """The dealer's cards, if the cells start with all of them."""
+    for width in _WIDTHS:
+        cards = [dealer for cell in cells[:width] if (dealer := card(cell)) is not None]
+        if len(set(cells[:width])) == len(cards) == width == KINDS - 1 + cards.count(TEN) and len(set(cards)) == KINDS:
+            return cards
+    return []
 
 
 def _blocks(row: Row) -> list[_Block]:
-    """Each run of the dealer's ten cards in a row. Charts may stand side by side."""
-    cards = [card(cell) for cell in row.cells]
-    blocks, left, start = [], 0, 1
-    if len(cards) >= KINDS and set(cards[:KINDS]) == set(range(KINDS)) and cards[KINDS : KINDS + 1] in ([], [None]):
-        cards = [None, *cards]  # The header has no cell above the labels.
-    while start + KINDS <= len(cards):
-        dealers = [dealer for dealer in cards[start : start + KINDS] if dealer is not None]
-        if len(set(dealers)) == KINDS and start > left:
-            blocks.append(_Block(left, start, dealers))
-            left = start = start + KINDS
+    """Each run of the dealer's cards in a row. Charts may stand side by side."""
+    cells, blocks, left, start = row.cells, [], 0, 1
+    if sum(card(cell) is not None for cell in cells) < KINDS:
+        return []
+    if (first := _dealers(cells)) and card("".join(cells[len(first) : len(first) + 1])) is None:
+        cells = ["", *cells]  # The header has no cell above the labels.
+    while start + KINDS <= len(cells):
+        if dealers := _dealers(cells[start:]):
+            blocks.append(_Block(left, start, dealers, numbered=left == 0 < start - 1 and cells[0] == "" != cells[1]))
+            left = start = start + len(dealers)
         start += 1
     return blocks
 
@@ -70,116 +77,94 @@ def explain_header(grid: Grid) -> None:
             raise CardlabError(f"{row.where}: the row of the dealer's cards {problem}")
 
 
+def headed(grid: Grid, order: Order, note: Note) -> Grid:
+    """A chart that lacks the row of the dealer's cards, with that row. Any other grid is returned as it is."""
+    dealers = order.dealers or (*CARD_NAMES[1:], CARD_NAMES[0])
+    rows = [row.cells for row in grid if len(row.cells) == len(dealers) + 1]
+    moves = all(labels.action(cell) or code_in(cell) is not None for cells in rows for cell in cells[1:])
+    if 2 * len(rows) <= len(grid) or not moves or sum(bool(labels.label(cells[0], None)) for cells in rows) < 2:
+        return grid
+    if not order.dealers:
+        note("The dealer's cards were read as 2 to 10, then A. If A is first, give --columns A,2,3,4,5,6,7,8,9,10.")
+    return [Row("the header", ["", *dealers]), *grid]
+
+
 def read(grid: Grid) -> Strategy | None:
-    """None if the grid has no row of the dealer's cards."""
+    """The strategy in one grid, or None if it has no row of the dealer's cards."""
+    choices = Choices()
+    return choices.strategy(Rules()) if gather(grid, choices, Order()) else None
+
+
+def gather(grid: Grid, choices: Choices, order: Order, section: str | None = None) -> bool:
+    """Add the chart's cells to `choices`. False if the grid has no row of the dealer's cards."""
     if not any(_blocks(row) for row in grid[:200]):
-        return None
-    chart, blocks, heading = _Chart(), list[_Block](), None
+        return False
+    key, grid = legend.take(grid, choices.note)
+    lines = list(_lines(grid, key, section))
+    numbered = order.of_codes((cell for line in lines for _, cell in line.cells if cell not in key), choices.note)
+    under = {
+        heading: labels.labels_of((line.text for line in lines if line.section == heading), heading)
+        for heading in {line.section for line in lines}
+    }
+    rows = [(line, label) for line in lines if (label := under[line.section][line.text])]
+    _check_s(rows, key)
+    for line, label in rows:
+        for dealer, cell in sorted(line.cells) if label.cards or label.totals.start <= 21 else ():  # not a bust hand
+            action = key.get(cell.lower()) or labels.action(numbered.get(cell, cell))
+            if action is None or (action.move == BY_TOTAL and not label.cards):
+                hint = "write H or S, or add a legend such as X = surrender" if action is None else "only a pair splits"
+                at = f"{line.where}: {line.text} against {CARD_NAMES[dealer]}"
+                raise CardlabError(f"{at} is {f'{shown(cell)}; {hint}' if cell else 'empty; write H or S'}")
+            choices.add_cell(label, dealer, action, line.where)
+    return True
+
+
+def _check_s(rows: list[tuple[_Line, Label]], key: Legend) -> None:
+    """S may mean split or surrender in a chart that has another word for stay."""
+    used = {cell.lower() for line, _ in rows for _, cell in line.cells} - key.keys()
+    high = {cell.lower() for line, label in rows if max(label.totals, default=0) >= 17 for _, cell in line.cells}
+    if "s" in used - high and (other := sorted(used & {"st", "stay", "stand", "stick"})):
+        raise CardlabError(f"the chart has both S and {other[0].upper()}; add a line such as S = split or S = stay")
+
+
+def _lines(grid: Grid, key: Legend, section: str | None) -> Iterator[_Line]:
+    blocks: list[_Block] = []
+    above: list[Row] = []  # the rows since the last moves, which may hold a heading
     for row in grid:
         if header := _blocks(row):
             blocks = header
             for block in blocks:
-                above = heading and labels.section(" ".join(heading.cells[block.left : block.start + KINDS]))
-                block.section = labels.section(" ".join(row.cells[block.left : block.start])) or above or None
-            heading = None
-        elif any([_read_row(chart, block, row) for block in blocks]):  # noqa: C419 - every block must read it
-            heading = None
-        elif labels.section(" ".join(row.cells)) or len(blocks) != 1 or heading is None:
-            heading = row if heading is None or not _only_names_dealer(row) else heading
-    return _strategy(chart)
+                texts = [row.cells[block.left : block.start]]
+                texts += [other.cells[block.left : block.end] for other in reversed(above)]
+                headings = (labels.section(" ".join(cell for cell in cells if card(cell) is None)) for cells in texts)
+                block.section = next(filter(None, headings), section)
+            above = []
+        elif lines := [line for block in blocks if (line := _line(block, row, key))]:
+            yield from lines
+            above = []
+        else:
+            above.append(row)
 
 
-def _only_names_dealer(row: Row) -> bool:
-    text = " ".join(row.cells).lower()
-    return "dealer" in text and not any(word in text for word in (HARD, SOFT))
-
-
-def _read_row(chart: _Chart, block: _Block, row: Row) -> bool:
-    """Whether the row held moves. Headings and legends do not."""
-    start, cells = block.start, row.cells + [""] * (block.start + KINDS + 1)
-    if card(cells[start].rstrip("+")) is not None and labels.action(cells[start + KINDS]):
+def _line(block: _Block, row: Row, key: Legend) -> _Line | None:
+    """None for a row that holds no moves, such as a heading or a remark."""
+    start, width, cells = block.start, len(block.dealers), row.cells + [""] * (block.end + 2)
+    is_word = [bool(cell.lower() in key or labels.action(cell)) and not cell.isdigit() for cell in cells]
+    if card(cells[start].rstrip("+")) is not None and is_word[start + width]:
         start += 1  # An unquoted `A,7` took two cells.
-    names = [cell for cell in cells[block.left : start] if cell]
-    actions = [labels.action(cell) for cell in cells[start : start + KINDS]]
+    names, moves = [cell for cell in cells[block.left : start] if cell], cells[start : start + width]
+    if block.numbered and cells[0].isdigit() and len(names) > 1:
+        del names[0]
     if len(names) > 1 and not any(character.isdigit() for character in names[0]) and card(names[0]) is None:
         block.section = labels.section(names.pop(0)) or block.section  # a heading in a column of its own
     text = ",".join(names)
-    label = labels.label(text, block.section)
-    if label is None:
-        if sum(action is not None for action in actions) >= KINDS // 2:
+    if labels.label(text, block.section) is None:
+        if sum(is_word[start : start + width]) + sum(code_in(cell) is not None for cell in moves) > width // 2:
             raise CardlabError(
                 f"{row.where}: {shown(text)} is not a hand; write 16, hard 16, A7, soft 18, 13-16 or 17+"
             )
-        block.section = labels.section(" ".join(cells[block.left : start + KINDS])) or block.section
-        return False
-    if label.totals and label.totals.start > 21:
-        return True  # Bust hands decide nothing.
-
-    moves = [0] * KINDS
-    for dealer, cell, action in zip(block.dealers, cells[start:], actions, strict=False):
-        at = f"{row.where}: {text} against {CARD_NAMES[dealer]}"
-        if action is None or (action.move == BY_TOTAL and not label.cards):
-            raise CardlabError(f"{at} is {shown(cell) if cell else 'empty'}; write H or S")
-        moves[dealer] = action.move
-        if action.casino:
-            chart.notes[_CASINO_NOTES[action.casino]] = None
-        if not action.explicit and label.totals and label.totals[-1] >= (18 if label.kind == SOFT else 17):
-            chart.notes[f"{text} has {cell}, read as hit. If it means stay otherwise, write {cell[0]}s."] = None
-    if labels.action(cells[start + KINDS]) and labels.label(cells[start + KINDS], None) is None:
+        block.section = labels.section(" ".join(cells[block.left : start + width])) or block.section
+        return None
+    if is_word[start + width] and labels.label(cells[start + width], None) is None:
         raise CardlabError(f"{row.where}: {text} has more moves than the dealer has cards")
-    if label.note:
-        chart.notes[label.note] = None
-    if label.cards:
-        chart.notes["Rows for a pair or two named cards apply to just that hand, where they say hit or stay."] = None
-        chart.add(
-            ("cards", hands.NEXT[hands.NEXT[hands.EMPTY, label.cards[0]], label.cards[1]]), text, moves, row.where
-        )
-    for total in label.totals:
-        chart.add((label.kind, total), f"{label.kind or 'total'} {total}", moves, row.where)
-    return True
-
-
-def _strategy(chart: _Chart) -> Strategy:
-    bare = {total: row for (kind, total), row in chart.rows.items() if kind is None}
-    by_total_alone = bare and not any(kind in _TOTALS for kind, _ in chart.rows)
-    if by_total_alone:
-        chart.notes["The chart has no soft rows, so each total's row was used for soft hands too."] = None
-    for total, (moves, where) in bare.items():
-        chart.add((HARD, total), f"hard {total}", moves, where)
-
-    policy = np.zeros((len(hands.TOTAL), KINDS))
-    for kind, totals in _TOTALS.items():
-        if kind == HARD or not by_total_alone:
-            rows = {total: chart.rows[kind, total][0] for total in totals if (kind, total) in chart.rows}
-            _fill_ends(kind, rows, chart.notes)
-        for total in totals:
-            policy[(total == hands.TOTAL) & ((kind == SOFT) == hands.SOFT)] = rows[total]
-    for (origin, hand), (moves, _) in chart.rows.items():
-        if origin == "cards":
-            policy[hand] = np.where(np.array(moves) == BY_TOTAL, policy[hand], moves)
-    return Strategy(policy, list(chart.notes))
-
-
-def _fill_ends(kind: str, rows: dict[int, list[int]], notes: dict[str, None]) -> None:
-    if not rows:
-        raise CardlabError(f"the chart has no rows for {kind} hands")
-    hit_to, stay_from = OBVIOUS[kind]
-    below, above = range(_TOTALS[kind].start, min(rows)), range(max(rows) + 1, 22)
-    always_hits, always_stays = all(rows[min(rows)]), not any(rows[max(rows)])
-    for end, move, obvious in (
-        (below, HIT, min(rows) <= hit_to + 1 or (kind == SOFT and always_hits)),
-        (above, STAY, max(rows) >= stay_from - 1 or always_stays),
-    ):
-        if end and obvious:
-            rows |= {total: [move] * KINDS for total in end}
-            notes[f"The chart leaves out {kind} {span(list(end))}, filled in as {'hit' if move else 'stay'}."] = None
-    if missing := [total for total in _TOTALS[kind] if total not in rows]:
-        raise CardlabError(f"the chart has no row for {kind} {span(missing)}")
-
-
-def span(totals: list[int]) -> str:
-    """[4, 5, 6, 9] as `4-6, 9`."""
-    runs = [
-        [total for _, total in run] for _, run in itertools.groupby(enumerate(totals), lambda pair: pair[1] - pair[0])
-    ]
-    return ", ".join(str(run[0]) if len(run) == 1 else f"{run[0]}-{run[-1]}" for run in runs)
+    return _Line(row.where, text, block.section, list(zip(block.dealers, moves, strict=True)))

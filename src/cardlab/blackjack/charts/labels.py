@@ -1,6 +1,8 @@
 """The words of a chart: row labels such as `A,7` or `13-16`, and cells such as `H` or `Ds`."""
 
+import functools
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from cardlab.blackjack.charts.sheets import MONTHS, card
@@ -11,12 +13,24 @@ BY_TOTAL = -1  # a pair's cell that leaves the choice to the row of its total
 HARD, SOFT, PAIRS = "hard", "soft", "pairs"
 
 _CARD = r"(10|[2-9atjqk])"
-_PLAIN = {"h": HIT, "hit": HIT, "draw": HIT, "twist": HIT} | dict.fromkeys(("s", "st", "stay", "stand", "stick"), STAY)
+_PLAIN = dict.fromkeys(("h", "hit", "draw", "twist"), "h") | dict.fromkeys(("s", "st", "stay", "stand", "stick"), "s")
 _CASINO = {
-    "double": "d|db|dd|dbl|doubledown|double",
-    "surrender": "r|su|sr|sur|surr|surrender",
-    "split": "p|sp|spl|split|y|yes|y/n|n|no|nosplit|dontsplit|-",
+    "D": "d|db|dd|dbl|doubledown|double",
+    "R": "r|su|sr|sur|surr|surrender",
+    "Ph": "y/n",
+    "P": "p|sp|spl|split|y|yes",
+    "N": "n|no|nosplit|dontsplit|-",
 }
+_KINDS = {
+    HARD: r"hard|(no|not|non|without|without an?) ?use?able( aces?)?|unusable( aces?)?|(no|without) aces?",
+    SOFT: r"soft|use?able( aces?)?|with (an )?aces?",
+    PAIRS: r"pairs?|split(s|ting)?",
+}
+# Besides its kind, a heading holds only words like these. Any other makes it prose.
+_HEADING_WORDS = (
+    r"totals?|hands?|sums?|players?|s|your|my|the|an?|with|for|of|vs|against|dealers?|up|cards?|upcard|showing|blackjack"
+    r"|basic|optimal|learned|best|strategy|policy|pi|chart|table|actions?|moves?|q|values?|one|single|multi|decks?|\d"
+)
 
 
 class Label(NamedTuple):
@@ -27,39 +41,100 @@ class Label(NamedTuple):
 
 
 class Action(NamedTuple):
-    move: int
+    move: int  # in the game that has only hit and stay
     casino: str = ""  # double, surrender or split, if the cell asks for one
     explicit: bool = True  # whether the cell itself says what to do otherwise
+    code: str = ""
 
 
+ACTIONS = {
+    action.code: action
+    for action in (
+        Action(HIT, code="H"),
+        Action(STAY, code="S"),
+        Action(HIT, "double", False, "D"),
+        Action(HIT, "double", code="Dh"),
+        Action(STAY, "double", code="Ds"),
+        Action(HIT, "surrender", False, "R"),
+        Action(HIT, "surrender", code="Rh"),
+        Action(STAY, "surrender", code="Rs"),
+        *(Action(BY_TOTAL, "split", code=code) for code in ("P", "Ph", "Pd", "Ps", "Rp", "N")),  # N: do not split
+    )
+}
+
+
+@functools.lru_cache(maxsize=1000)
 def action(text: str) -> Action | None:
-    word = re.sub(r"[\s.*'(),]|if ?(allowed|possible)", "", text.lower())
+    word = re.sub(r"^actions?\.|[\s_.*'(),]|if ?(not )?(allowed|possible)", "", text.lower())
     if word in _PLAIN:
-        return Action(_PLAIN[word])
-    for name, pattern in _CASINO.items():
-        if match := re.fullmatch(f"(?:{pattern})(?:/|-|or|else|otherwise)?(|{'|'.join(_PLAIN)}|p|d|split)", word):
-            if name == "split" or match[1] in ("p", "split"):
-                return Action(BY_TOTAL, "split")
-            return Action(_PLAIN.get(match[1], HIT), name, match[1] in _PLAIN)
+        return ACTIONS[_PLAIN[word].upper()]
+    for first, pattern in _CASINO.items():
+        if match := re.fullmatch(
+            f"(?:{pattern})(?:/|-|or|else|orelse|otherwise)?(|{'|'.join(_PLAIN)}|p|d|split)", word
+        ):
+            otherwise = "p" if match[1] == "split" else _PLAIN.get(match[1], match[1])
+            return ACTIONS.get(first + otherwise, ACTIONS["P" if otherwise == "p" else first])
     return None
 
 
-def section(text: str) -> str | None:
-    """The one kind of hand that a heading names."""
-    patterns = {HARD: r"\bhard\b|no usable ace", SOFT: r"\bsoft\b|(?<!no )usable ace", PAIRS: r"\b(pairs?|split\w*)\b"}
-    text = re.sub(r"\b(hits?|stands?|stays?)( on)?( all)? (soft|hard) 17", "", text.lower())  # a title's house rule
-    kinds = [kind for kind, pattern in patterns.items() if re.search(pattern, text)]
+def words(text: str) -> str:
+    """`Hard_Totals` or `hardTotals` as `hard totals`."""
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).lower()))
+
+
+def kind_in(text: str) -> str | None:
+    """The one kind of hand that a text mentions."""
+    kinds, rest = [], words(text)
+    for kind, pattern in _KINDS.items():
+        rest, count = re.subn(rf"\b({pattern})\b(?! 17)", "", rest)
+        kinds += [kind] * bool(count)
     return kinds[0] if len(kinds) == 1 else None
+
+
+@functools.lru_cache(maxsize=1000)
+def section(text: str) -> str | None:
+    """The kind of hand that a heading names. A sentence that mentions one is no heading."""
+    text = re.sub(r"(?i)\b(hits?|stands?|stays?)( on)?( all)? (soft|hard) 17|\b[hs]17\b|\(.*\)", "", text[:200])
+    lead = re.match(r"(?i)\W*((hard|soft) (totals|hands)|pair splitting) ?[:,-]", text)  # An explanation follows.
+    text = lead[1] if lead else text
+    if flag := re.fullmatch(r"use?able ace (true|1|yes|(false|0|no))", words(text)):
+        return HARD if flag[2] else SOFT
+    rest = re.sub(rf"\b({'|'.join(_KINDS.values())}|{_HEADING_WORDS})\b", "", words(text))
+    return None if rest.strip() else kind_in(text)
+
+
+def labels_of(texts: Iterable[str], within: str | None) -> dict[str, Label | None]:
+    """The labels under one heading. What a bare number means there depends on the others."""
+    found = dict.fromkeys(texts)
+    numbers = {text: int(match[1]) for text in found if (match := re.fullmatch(r"(\d\d?)([.,]0+)?", text))}
+    highest = max((number for number in numbers.values() if number <= 21), default=0)
+    if within == PAIRS and highest > 11 and any(number % 2 for number in numbers.values()):
+        within = None  # These are no pairs, whatever stands above them.
+    labels = {text: label(text, within) for text in found}
+    for text, number in numbers.items():
+        if within == PAIRS and highest > 11 and 2 <= number <= 22:
+            half = str(number // 2)
+            labels[text] = _two_cards(half, half)._replace(note="Each pair's number was read as its total.")
+        elif within == SOFT and highest <= 11 and 1 <= number <= 10:
+            note = "Each soft hand's number was read as the card beside the ace."
+            labels[text] = Label(SOFT, range(11 + number, 12 + number), note=note)
+        elif number == 22 and 33 in numbers.values() and 23 not in numbers.values():
+            labels[text] = _two_cards("2", "2")
+    return labels
 
 
 def label(text: str, within: str | None) -> Label | None:
     """A row's label, under a heading of the kind `within`."""
-    text = re.sub(r"\b(totals?|hands?)\b|\(.*\)|(?<=\d)[.,]0+$|:", "", text.lower())
-    text = re.sub(r"\baces?\b", "a", text).strip()
-    if pair := re.fullmatch(rf"pairs? (?:of )?{_CARD}'?s?|{_CARD}'?s", text):
-        return _two_cards(*[pair[1] or pair[2]] * 2)
+    text = re.sub(r"^[(\[](.*)[)\]]$", r"\1", text[:200].lower().replace("_", " "))
+    text = re.sub(r"\b(totals?|hands?)\b|\(.*\)|(?<=\d)[.,]0+$|:", "", text)
+    text = re.sub(r"^(11\W*11|1\W+1)$", "a,a", re.sub(r"\baces?\b", "a", text).strip())
+    if pair := re.fullmatch(rf"(?:pairs?(?: of)?|p)[ ,-]?(11|{_CARD})(?:'?s|\W*\1)?|{_CARD}'?s", text):
+        return _two_cards(*[pair[1] or pair[3]] * 2)
+    if (both := re.fullmatch(r"(\d\d?) ?(?:[,/]|or) ?(\d\d)", text)) and int(both[1]) + 10 == int(both[2]):
+        text = f"soft {both[2]}"  # 8/18
+    text = re.sub(r"^(\d\d?) ?([sh])$", r"\2\1", text)
     kind = SOFT if re.search(r"soft|^s ?\d", text) else HARD if re.search(r"hard|^h ?\d", text) else None
-    text = re.sub(r"soft|hard|\b[sh](?= ?\d)", "", text).strip(" ,_")
+    text = re.sub(r"soft|hard|\b[sh](?= ?\d)", "", text).strip(" ,")
     if within == PAIRS and kind is None and card(text) is not None:
         return _two_cards(text, text)
 

@@ -1,167 +1,219 @@
-"""A Q-table: one row for each state, with a value for hit and for stay, or else the action itself."""
+"""A table of states: a row for each state or for each of its moves, with values or with the chosen move."""
 
-import math
+import dataclasses
+import functools
 import re
+from collections import defaultdict
+from collections.abc import Iterator
 
 import numpy as np
 
-from cardlab.blackjack.charts import labels
-from cardlab.blackjack.charts.chart import OBVIOUS, span
-from cardlab.blackjack.charts.sheets import Grid, Row, Strategy, card
+from cardlab.blackjack.charts import arrays, columns, headers, labels, legend
+from cardlab.blackjack.charts.choices import OF_HAND, TIE, Choices, State
+from cardlab.blackjack.charts.columns import FLAGS, whole
+from cardlab.blackjack.charts.headers import NUMBERED, UNNAMED, Table
+from cardlab.blackjack.charts.labels import ACTIONS, BY_TOTAL, HARD, PAIRS, SOFT, Action, Label
+from cardlab.blackjack.charts.order import MOVES, Order, move_named
+from cardlab.blackjack.charts.sheets import Grid, Strategy, card, number
 from cardlab.core.errors import CardlabError, shown
 from cardlab.games.blackjack import hands
-from cardlab.games.blackjack.rules import HIT, STAY, Rules
-from cardlab.games.blackjack.solver import solve
+from cardlab.games.blackjack.rules import Rules
 
-_COLUMNS = {  # matched against a header's letters and digits, in lower case
-    "hit": r"(q|qs|qvalue|value|val|v|action)?(of|for)?(hit|h)(q|qvalue|value|val)?",
-    "stay": r"(q|qs|qvalue|value|val|v|action)?(of|for)?(stay|stand|stick|s)(q|qvalue|value|val)?",
-    "action": r"(best|greedy)?(action|move|policy)",
-    "dealer": r"dealers?(up|open|visible|face|faceup)?(card|showing|shows|value)?|upcard|showing",
-    "soft": r"(is)?soft(ace|hand)?|(has)?use?ableace",
-    "aces": r"(n|num|number|no)?(of)?aces(held|count)?|acecount",
-    "cards": r"(players?|my)?(cards|hand)",
-    "total": r"(players?|my|hand|points?|current|card)?(total|sum|points|score)|player|handvalue|state",
-    **{f"count {name}": rf"(n|num|count)(of)?{name.lower()}s?" for name in hands.CARD_NAMES},
-}
-_COUNTS = [f"count {name}" for name in hands.CARD_NAMES]
-_FLAGS = dict.fromkeys(("1", "true", "yes", "y", "soft", "t"), 1) | dict.fromkeys(
-    ("0", "false", "no", "n", "hard", "f"), 0
-)
-_OF_HAND = {"total": hands.TOTAL, "aces": hands.ACES, "soft": hands.SOFT, "cards": np.arange(len(hands.TOTAL))}
-_OF_HAND |= dict(zip(_COUNTS, hands.COUNTS.T, strict=True))
-_MISSING = -1
+_BLANK = ("", "na", "n/a", "nan", "none", "null", "-")
 
-State = tuple[int, ...]
-
-
-def _header(row: Row) -> dict[str, int] | None:
-    columns: dict[str, int] = {}
-    twice = None
-    for index, cell in enumerate(row.cells):
-        word = re.sub(r"[^a-z0-9]", "", cell.lower())
-        name = next((name for name, pattern in _COLUMNS.items() if re.fullmatch(pattern, word)), None)
-        if name and columns.setdefault(name, index) != index:
-            twice = f"{row.where}: both {shown(row.cells[columns[name]])} and {shown(cell)} could be the {name} column"
-    if not ({"hit", "stay"} <= columns.keys() or "action" in columns) or not columns.keys() & _OF_HAND.keys():
-        return None
-    if twice:
-        raise CardlabError(twice)
-    return columns
+Record = dict[str, str]  # a row's cells by their columns' meanings, with its place as `where`
+Values = dict[str, float]  # by the move
 
 
 def read(grid: Grid, rules: Rules) -> Strategy | None:
-    """None if no row is the header of a Q-table."""
-    found = next(((i, columns) for i, row in enumerate(grid[:50]) if (columns := _header(row))), None)
-    if found is None:
+    """The strategy in one grid, or None if no row is the header of a table of states."""
+    if (table := headers.named(grid)) is None:
         return None
-    header, columns = grid[found[0]], found[1]
-    rows = [row for row in grid[found[0] + 1 :] if row.cells != header.cells and sum(map(bool, row.cells)) > 1]
-    if "cards" in columns and all(re.fullmatch(r"\d+", _cell(row, columns["cards"])) for row in rows[:50]):
-        column = columns.pop("cards")  # A column `hand` of plain numbers holds totals, and `cards` their number.
-        columns.setdefault("total", column)
-    parts = [name for name in (*_OF_HAND, "dealer") if name in columns]
-    unused = [cell for index, cell in enumerate(header.cells) if cell and index not in columns.values()]
-    ignored = f"; these columns were not understood: {', '.join(unused)}" if unused else ""
-
-    moves: dict[State, tuple[float, str]] = {}
-    for row in rows:
-        if any(row.cells[len(header.cells) :]):
-            raise CardlabError(f"{row.where} has more cells than the header; quote values that hold the separator")
-        move = _move(row, columns)
-        try:
-            state = tuple(_part(part, _cell(row, columns[part])) for part in parts)
-        except ValueError as error:
-            if move in (0.5, _MISSING):
-                continue  # An array's padding, which no game ever visited.
-            raise CardlabError(f"{row.where}: {error}") from None
-        if move != _MISSING and moves.setdefault(state, (move, row.where))[0] != move:
-            raise CardlabError(f"{moves[state][1]} and {row.where} disagree about {_name(parts, state)}{ignored}")
-    notes = [f"These columns were ignored: {', '.join(unused)}."] if unused else []
-    return _strategy(parts, {state: move for state, (move, _) in moves.items()}, rules, notes)
+    gather(table, choices := Choices(), Order())
+    return choices.strategy(rules)
 
 
-def _cell(row: Row, index: int) -> str:
-    return row.cells[index] if index < len(row.cells) else ""
-
-
-def _move(row: Row, columns: dict[str, int]) -> float:
-    """The chance to hit, with 0.5 for a tie."""
-    if "hit" not in columns or "stay" not in columns:
-        action = labels.action(text := _cell(row, columns["action"]))
-        if action is None or action.casino:
-            raise CardlabError(f"{row.where}: the action is {shown(text)}; write hit or stay")
-        return action.move
-    if not _cell(row, columns["hit"]) and not _cell(row, columns["stay"]):
-        return _MISSING
-    hit, stay = (_number(row, name, _cell(row, columns[name])) for name in ("hit", "stay"))
-    return 0.5 if hit == stay else float(hit > stay)
-
-
-def _number(row: Row, name: str, text: str) -> float:
-    plain = re.sub(r"^\((.*)\)$|^([\d.,]+)-$", r"-\1\2", text.replace(" ", "")).replace(",", ".")
+def gather(table: Table, choices: Choices, order: Order, section: str | None = None) -> None:
+    """Add the table's rows to `choices`."""
+    if not table.rows:
+        raise CardlabError("the table has no rows")
+    key, _ = legend.take(table.remarks, choices.note)
+    if not order.moves and key.keys() >= {"0", "1"}:
+        numbered = (move_named(key[code].code) for code in sorted(key) if code.isdigit())
+        order = dataclasses.replace(order, names=(*order.names, *filter(None, numbered)))
+    table = _with_states(table, order, choices)
+    named = columns.name(table.columns, order, choices.note, assume=not table.foreign)
+    if "cards" in named and not columns.lists_cards(named["cards"]):
+        named.setdefault("total", named.pop("cards"))  # A column `hand` may hold totals, and `cards` their number.
+    if not named.keys() & OF_HAND.keys():
+        raise CardlabError("the table has no column for the player's total or cards")
+    columns.check_totals(named.get("total", []), "")
+    records = [
+        {name: cells[index] for name, cells in named.items()}
+        | {"where": row.where, "section": heading or section or ""}
+        for index, (row, heading) in enumerate(zip(table.rows, table.sections, strict=True))
+    ]
+    ignored = ", ".join(column.title for column in table.columns if column.title and column.name is None)
+    choices.note(f"These columns were ignored: {ignored}." if ignored else "")
+    numbers = order.of_codes(() if "hit" in named and "stay" in named else named["action"], choices.note)
+    words = {text: key.get(text.lower()) or labels.action(numbers.get(text, text)) for text in named.get("action", ())}
     try:
-        number = float(plain[:-1]) / 100 if plain.endswith("%") else float(plain)
-    except ValueError:
-        number = math.nan
-    if math.isnan(number):
-        raise CardlabError(f"{row.where}: the value of {name} is {shown(text) if text else 'empty'}, not a number")
-    return number
+        _add(list(_decisions(records, words, choices)), choices)
+    except CardlabError as error:
+        unknown = f"; these columns were not understood: {ignored}" if ignored and "disagree" in str(error) else ""
+        raise CardlabError(f"{error}{unknown}") from None
 
 
+def _with_states(table: Table, order: Order, choices: Choices) -> Table:
+    """A table of bare numbers is an array, in which a row's place is its state."""
+    if any(column.name not in (UNNAMED, NUMBERED, *MOVES) for column in table.columns):
+        return table
+    numbers = [[number(cell) for cell in row.cells] for row in table.rows]
+    if any(None in row for row in numbers):
+        return table
+    array = np.array(numbers, float)
+    if table.columns[0].name not in MOVES and arrays.has_totals(array):
+        return table
+    if all(column.name in MOVES for column in table.columns):
+        order = dataclasses.replace(order, names=tuple(str(column.name) for column in table.columns))
+    return headers.named(arrays.grid(array, order, choices.note)) or table
+
+
+def _decisions(
+    records: list[Record], words: dict[str, Action | None], choices: Choices
+) -> Iterator[tuple[Record, Action | Values]]:
+    """Each state's row, with the move chosen there or the values of its moves."""
+    if "hit" in records[0] and "stay" in records[0]:
+        for record in records:
+            if record["hit"].lower() not in _BLANK or record["stay"].lower() not in _BLANK:
+                given = [m for m in MOVES if m in ("hit", "stay") or record.get(m, "").lower() not in _BLANK]
+                yield record, {move: _value(record, move, move) for move in given}
+        return
+    by_state: dict[tuple[str, ...], list[tuple[Record, Action]]] = defaultdict(list)
+    for record in records:
+        if (action := words[record["action"]]) is None:
+            raise CardlabError(f"{record['where']}: the action is {shown(record['action'])}; write hit or stay")
+        state = tuple(cell for name, cell in record.items() if name not in ("action", "value", "where"))
+        by_state[state].append((record, action))
+    if "value" not in records[0] or all(len(rows) == 1 for rows in by_state.values()):
+        yield from (row for rows in by_state.values() for row in rows)
+        return
+    for rows in by_state.values():
+        values: Values = {}
+        for record, action in rows:
+            move = action.casino or ("hit" if action.move else "stay")
+            if values.setdefault(move, value := _value(record, "value", move)) != value:
+                raise CardlabError(f"{record['where']} and an earlier row disagree about the value of {move}")
+        if not values.keys() >= {"hit", "stay"}:
+            choices.note("Where a state has no row for hit or for stay, that move's value was taken to be 0.")
+        yield rows[0][0], {"hit": 0.0, "stay": 0.0} | values
+
+
+def _value(record: Record, column: str, move: str) -> float:
+    if (value := number(text := record[column])) is None:
+        raise CardlabError(
+            f"{record['where']}: the value of {move} is {shown(text) if text else 'empty'}, not a number"
+        )
+    return value
+
+
+def _best(values: Values, pair: bool) -> Action:
+    """The move of the highest value, and what to do where that is not allowed."""
+    ranked = sorted((move for move in MOVES if move in values and (pair or move != "split")), key=lambda m: -values[m])
+    otherwise = "h" if values["hit"] > values["stay"] else "s"
+    if ranked[0] in ("hit", "stay"):
+        return TIE if values["hit"] == values["stay"] else ACTIONS[otherwise.upper()]
+    if ranked[0] == "split":
+        return ACTIONS["P"]
+    return ACTIONS["Rp" if ranked[:2] == ["surrender", "split"] else MOVES[ranked[0]] + otherwise]
+
+
+def _add(decisions: list[tuple[Record, Action | Values]], choices: Choices) -> None:
+    if not decisions:
+        raise CardlabError("the table has no values")
+    records = [record for record, _ in decisions]
+    found = _labels(records)
+    parts = [part for part in (*OF_HAND, "dealer") if part in records[0] and part != "soft"]
+    if any(label and label.kind for label in found):
+        parts.insert("total" in parts, "soft")
+    padded = any(whole(record.get("dealer", "")) == "10" for record in records)  # An array's dealer 0 is then no card.
+    for (record, said), label in zip(decisions, found, strict=True):
+        where, pair = record["where"], bool(label and label.cards and label.cards[0] == label.cards[1])
+        action = said if isinstance(said, Action) else _best(said, pair)
+        try:
+            state = {part: _part(part, record[part]) for part in parts if part not in ("total", "soft")}
+            if label is None:
+                raise ValueError(_fault(record))
+        except ValueError as error:
+            if action == TIE or (padded and whole(record["dealer"]) == "0"):
+                continue  # An array's padding, which no game ever visited.
+            raise CardlabError(f"{where}: {error}") from None
+        if label.cards:
+            for dealer in [state["dealer"]] if "dealer" in state else range(hands.KINDS):
+                choices.add_cell(label, dealer, action, where)
+        elif action.move == BY_TOTAL:
+            raise CardlabError(f"{where}: the action is {shown(record['action'])}, but the row is not marked as a pair")
+        choices.note(label.note)
+        for total in label.totals:
+            state |= {"total": total, "soft": label.kind == SOFT}
+            choices.add_state(tuple(parts), State(state[part] for part in parts), action, where)
+
+
+def _kind(record: Record) -> str | None:
+    """Hard, soft or pairs; empty if the row does not say, and None if what it says is not understood."""
+    pair = whole(record.get("pair", ""))
+    if pair not in _BLANK and FLAGS.get(pair, True) and "cards" not in record:
+        return PAIRS
+    for name, kinds in (("kind", {}), ("soft", {True: SOFT, False: HARD}), ("hard", {True: HARD, False: SOFT})):
+        if name in record:
+            text = whole(record[name])
+            return kinds.get(FLAGS[text]) if text in FLAGS else columns.kind_of(text)
+    return record["section"]
+
+
+def _labels(records: list[Record]) -> list[Label | None]:
+    """Each row's hand, as far as its total and its kind tell it."""
+    kinds = [_kind(record) for record in records]
+    if "total" not in records[0]:  # Exact cards need no kind, and any one total stands in for theirs.
+        return [Label(None, range(1))] * len(records)
+    texts = []
+    for record, kind in zip(records, kinds, strict=True):
+        text, pair = whole(record["total"]), whole(record.get("pair", ""))
+        if kind == PAIRS and pair not in (*_BLANK, *FLAGS):
+            text = f"pair {pair}"
+        elif kind == PAIRS and FLAGS.get(whole(record.get("soft", ""))):
+            text = "a,a"
+        texts.append(text)
+    under = {
+        kind: labels.labels_of((text for text, its in zip(texts, kinds, strict=True) if its == kind), kind or None)
+        for kind in set(kinds)
+    }
+    return [None if kind is None else under[kind][text] for text, kind in zip(texts, kinds, strict=True)]
+
+
+def _fault(record: Record) -> str:
+    name = "total" if _kind(record) is not None else next(name for name in ("kind", "soft", "hard") if name in record)
+    return _invalid(name, record[name])
+
+
+def _invalid(part: str, text: str) -> str:
+    return f"{shown(text)} is not a valid {part}" if text else f"{part} is empty"
+
+
+@functools.lru_cache(maxsize=4096)
 def _part(part: str, text: str) -> int:
-    plain = re.sub(r"[.,]0+$", "", text.lower())
+    plain = whole(text)
     value: int | None
     if part == "cards":
-        cards = [card(word) for word in re.findall(r"[^\s,;+/|()\[\]'\"-]+", text) if word != "0"]
+        cards = columns.cards_in(text)
         value = hands.EMPTY if len(cards) >= 2 and None not in cards else None
         for drawn in cards:
             if value is not None and value != hands.BUST:
                 value = int(hands.NEXT[value, drawn])
     elif part == "dealer":
-        value = card(text)
+        value = card(plain)
     else:
-        value = _FLAGS.get(plain) if part == "soft" else int(plain) if re.fullmatch(r"[0-9]{1,3}", plain) else None
+        value = FLAGS.get(plain) if part == "any_ace" else int(plain) if re.fullmatch(r"[0-9]{1,3}", plain) else None
     if value is None:
-        raise ValueError(f"{shown(text)} is not a valid {part}" if text else f"{part} is empty")
+        raise ValueError(_invalid(part, text))
     return value
-
-
-def _name(parts: list[str], state: State) -> str:
-    def value(part: str, number: int) -> object:
-        return (
-            " ".join(hands.cards_in(number))
-            if part == "cards"
-            else hands.CARD_NAMES[number]
-            if part == "dealer"
-            else number
-        )
-
-    return ", ".join(f"{part} {value(part, number)}" for part, number in zip(parts, state, strict=True))
-
-
-def _strategy(parts: list[str], moves: dict[State, float], rules: Rules, notes: list[str]) -> Strategy:
-    hand, dealer = np.indices((len(hands.TOTAL), hands.KINDS))
-    seen = np.stack([dealer if part == "dealer" else _OF_HAND[part][hand] for part in parts], -1).astype(int)
-    policy = np.array([[moves.get(tuple(state), _MISSING) for state in row] for row in seen.tolist()], float)
-    policy[hands.SIZE < 2] = _MISSING
-    listed = hands.TOTAL[(policy != _MISSING).any(axis=1)]
-    if not len(listed):
-        raise CardlabError("the table has no row for any hand that can occur")
-    hit_to, stay_from = OBVIOUS[labels.HARD][0], OBVIOUS[labels.SOFT][1]
-    for end, move, obvious in (
-        (range(4, listed.min()), HIT, listed.min() <= hit_to + 1),
-        (range(listed.max() + 1, 22), STAY, listed.max() >= stay_from - 1),
-    ):
-        if end and obvious:
-            policy[np.isin(hands.TOTAL, end)] = move
-            notes.append(f"The table leaves out totals {span(list(end))}, filled in as {'hit' if move else 'stay'}.")
-
-    hits = (policy == HIT).astype(float)
-    reached = solve(rules).reach(hits) > 0  # A state that the strategy never meets needs no row.
-    if len(missing := np.unique(seen[reached & (policy == _MISSING)], axis=0)):
-        more = f", nor for {len(missing) - 1} more states that the strategy reaches" if len(missing) > 1 else ""
-        raise CardlabError(f"the table has no values for {_name(parts, tuple(missing[0]))}{more}")
-    if len(ties := np.unique(seen[reached & (policy == 0.5)], axis=0)):
-        notes.append(f"Hit and stay are tied in {len(ties)} states, such as {_name(parts, tuple(ties[0]))}; ties stay.")
-    return Strategy(hits, notes)

@@ -1,0 +1,210 @@
+"""Naming the columns that a header leaves unnamed: by `--columns`, or else by what they hold."""
+
+import collections
+import functools
+import re
+from collections.abc import Callable
+
+from cardlab.blackjack.charts import labels
+from cardlab.blackjack.charts.choices import COUNTS, OF_HAND
+from cardlab.blackjack.charts.headers import NUMBERED, UNNAMED, Column
+from cardlab.blackjack.charts.labels import HARD, PAIRS, SOFT
+from cardlab.blackjack.charts.order import Note, Order, code_in
+from cardlab.blackjack.charts.sheets import card, number
+from cardlab.core.errors import CardlabError, shown
+from cardlab.games.blackjack.hands import KINDS
+
+FLAGS = dict.fromkeys(("1", "true", "yes", "y", "t"), True) | dict.fromkeys(("0", "false", "no", "n", "f"), False)
+HIGHEST_TOTAL = 32  # Gymnasium's bust hands reach 31.
+
+_WORDS = {"dealer": "dealer's card", "soft": "usable ace", "aces": "number of aces", "kind": "kind of hand"}
+
+
+@functools.lru_cache(maxsize=4096)
+def whole(text: str) -> str:
+    """`16.0` or `1.6e+01` as `16`. Any other text only loses its capitals."""
+    value = number(text) if re.fullmatch(r"\d+([.,]0*|\.\d+e\+\d\d?)?", text[:40].lower()) else None
+    return str(int(value)) if value is not None and value.is_integer() else text.lower()
+
+
+def kind_of(text: str) -> str | None:
+    """The kind of hand that a cell names."""
+    return {"h": HARD, "s": SOFT, "p": PAIRS}.get(text.lower()) or labels.section(text)
+
+
+def cards_in(text: str) -> list[int | None]:
+    return [card(word) for word in re.findall(r"[^\s,;+/|()\[\]'\"-]+", text) if word != "0"]
+
+
+def lists_cards(cells: list[str]) -> bool:
+    """Whether a column holds exact cards. Only then does some hand have three."""
+    return any(len(cards := cards_in(cell)) > 2 and None not in cards for cell in set(cells))
+
+
+def name(columns: list[Column], order: Order, note: Note, assume: bool) -> dict[str, list[str]]:
+    """Each column's cells by its meaning. `assume` allows Gymnasium's order for values that have no names."""
+    has_hand = any(column.name in OF_HAND for column in columns)
+    for column in columns:
+        if column.name == UNNAMED and _is_spare(column, columns, has_hand):
+            column.name = None
+    in_tuples = False
+    named: dict[str, list[str]] = {}
+    unnamed: list[Column] = []
+    for column in columns:
+        pieces = _pieces(column) if column.name in (UNNAMED, NUMBERED, "value") else [column]
+        in_tuples |= len(pieces) > 1 or column.cells[0].endswith(",)")
+        if len(pieces) > 1 or column.name in (UNNAMED, NUMBERED):
+            unnamed += pieces
+        elif column.name:
+            named.setdefault(column.name, column.cells)
+    given = order.names if len(order.names) == len(unnamed) and order.parts else order.parts
+    if unnamed and len(given) > len(unnamed):
+        raise CardlabError(f"--columns names {len(given)} parts, but the table has {len(unnamed)} without a name")
+    named |= {part: column.cells for part, column in zip(given, unnamed, strict=False) if part != "skip"}
+    unnamed = unnamed[len(given) :]
+
+    values = _take_moves(named, unnamed)
+    if given and unnamed:
+        raise CardlabError(f"--columns leaves out a column that holds {shown(unnamed[0].cells[0])}")
+    _name_state(named, unnamed, note)
+    if values:
+        moves = order.of_values(len(values), note, assume and (in_tuples or "dealer" in named))
+        named |= {move: column.cells for move, column in zip(moves, values, strict=True)}
+    return named
+
+
+def _is_spare(column: Column, columns: list[Column], has_hand: bool) -> bool:
+    """Whether a column only numbers the rows, or repeats what named ones say."""
+    if has_hand:
+        return "ace" not in column.title.lower() or any(other.name in ("soft", "aces") for other in columns)
+    counts = any(column.cells == [str(first + row) for row in range(len(column.cells))] for first in (0, 1))
+    rest = [other for other in columns[1:] if other.name in (UNNAMED, NUMBERED) and not _holds_values(other)]
+    return counts and column is columns[0] and (len(rest) > 1 or any(len(_pieces(other)) > 1 for other in rest))
+
+
+def _items(text: str) -> list[str]:
+    """A tuple's items, however it is written. A tuple inside it stays whole."""
+    text = re.sub(r"(?:np|numpy)\.\w+\(([^()]*)\)|np\.(True|False)_", r"\1\2", text[:500])
+    text = re.sub(r"^\w*[(\[]+(?<=\(\[)(.*)\]\)$|^\w*[(\[](.*)[)\]]$", r"\1\2", re.sub(r"\w+ ?= ?|['\"]", "", text))
+    return re.findall(r"[(\[][^()\[\]]*[)\]]|(?:(?<!\w)-)?(?:[^\s,;:|_/()\[\]-]|(?<=\de)-)+", text)
+
+
+def _pieces(column: Column) -> list[Column]:
+    """A column of tuples as a column for each item."""
+    distinct = set(column.cells)
+    numbers = all(number(cell) is not None or not cell for cell in distinct) and not column.title.lower().startswith(
+        "s"
+    )
+    if numbers or all(map(_is_one_thing, distinct)):
+        return [column]
+    items = {cell: _items(cell) for cell in distinct}
+    width, count = collections.Counter(map(len, items.values())).most_common(1)[0]
+    if count < 0.9 * len(items) or (width < 2 and not column.cells[0].endswith(")")):
+        return [column]
+    rows = [items[cell] if len(items[cell]) == width else [cell] * width for cell in column.cells]
+    name = NUMBERED if column.name == "value" else UNNAMED
+    return [piece for cells in zip(*rows, strict=True) for piece in _pieces(Column(column.title, name, list(cells)))]
+
+
+def _is_one_thing(cell: str) -> bool:
+    """`A,7` and `soft 18` are no tuples."""
+    return cell.count("(") < 2 and bool(labels.label(cell, None) or labels.action(cell) or kind_of(cell))
+
+
+def _mostly(column: Column, fits: Callable[[str], object], share: float = 0.9) -> bool:
+    counts = collections.Counter(column.cells)
+    return sum(count for cell, count in counts.items() if fits(whole(cell))) >= share * len(column.cells)
+
+
+def _holds_values(column: Column) -> bool:
+    numbers = [value for cell in set(column.cells) if (value := number(cell)) is not None]
+    fractions = any(value < 0 or not value.is_integer() for value in numbers)
+    return fractions and not _mostly(column, lambda cell: labels.label(cell, None))
+
+
+def _holds_flags(column: Column) -> bool:
+    return _mostly(column, FLAGS.__contains__)
+
+
+def _take_moves(named: dict[str, list[str]], unnamed: list[Column]) -> list[Column]:
+    """Name the action's column, if there is one, and return the columns that hold a value for each move."""
+    if "hit" in named and "stay" in named:
+        unnamed[:] = [column for column in unnamed if column.name != NUMBERED]
+        return []
+    all_numbered = not named and all(column.name == NUMBERED for column in unnamed[1:]) and len(unnamed) > 3
+    starts = (i for i, c in enumerate(unnamed) if _holds_values(c) or (c.name == NUMBERED and not all_numbered))
+    first = next(starts, len(unnamed))
+    values, unnamed[first:] = unnamed[first:], []
+    if len(values) > 1:
+        return values
+    if values:
+        named["value"] = values[0].cells
+    if "action" in named:
+        return []
+    words = [c for c in unnamed if _mostly(c, labels.action) and (c is unnamed[-1] or not _holds_flags(c))]
+    if unnamed and (words or "value" not in named or _ends_in_action(named, unnamed)):
+        action = (words or unnamed)[-1]
+        named["action"], unnamed[:] = action.cells, [column for column in unnamed if column is not action]
+        return []
+    raise CardlabError(
+        "it has one value for each state, which does not say what to do. If the last part of a state "
+        "is the move, name the parts, such as --columns total,dealer,action"
+    )
+
+
+def _ends_in_action(named: dict[str, list[str]], unnamed: list[Column]) -> bool:
+    """A last 0 or 1 beside a value may be the move or the usable ace, unless the state is whole without it."""
+    *state, last = unnamed
+    whole_state = len(state) + len(named.keys() - {"value"}) != 2 or any(map(_holds_flags, state))
+    return whole_state and _mostly(last, lambda cell: cell.isdigit() and code_in(cell) is not None)
+
+
+def _name_state(named: dict[str, list[str]], unnamed: list[Column], note: Note) -> None:
+    if len(unnamed) == KINDS + 1 and not named.keys() & OF_HAND.keys():
+        named |= {part: column.cells for part, column in zip([*COUNTS, "dealer"], unnamed, strict=True)}
+        note("A state was read as the number held of each card from ace to 10, then the dealer's card.")
+        return
+    parts: list[str] = []
+    for column in reversed(unnamed):  # Where two columns could be the dealer's, the later one is.
+        part = _part(column, named)
+        if part is None or part in named:
+            raise CardlabError(
+                f"it has no header that explains the column with {shown(column.cells[0])}; "
+                "name the columns in order, such as --columns total,dealer,soft,stay,hit"
+            )
+        named[part] = column.cells
+        parts.insert(0, part)
+        if part == "total":
+            check_totals(column.cells, column.title)
+    if parts and parts != ["total"]:
+        other = ",".join("any_ace" if part == "soft" else part for part in parts)
+        hint = f" If that flag says whether any ace is held, give --columns {other}." if "soft" in parts else ""
+        how = "in Gymnasium's order" if parts == ["total", "dealer", "soft"] else "by what they hold"
+        note(f"A state's unnamed parts were read {how}: {', '.join(_WORDS.get(p, p) for p in parts)}.{hint}")
+
+
+def _part(column: Column, named: dict[str, list[str]]) -> str | None:
+    cards = {card(whole(cell)) for cell in set(column.cells)} - {None}
+    if _holds_flags(column):
+        return "soft"
+    if _mostly(column, kind_of):
+        return "kind"
+    if "dealer" not in named and len(cards) == KINDS and _mostly(column, lambda c: c == "0" or card(c) is not None):
+        return "dealer"
+    if "0" in map(whole, column.cells) and _mostly(column, lambda cell: cell.isdigit() and len(cell) == 1, 1):
+        return "aces" if len(cards) < KINDS - 1 else None  # From 0 to 9, it may be an index of cards or totals.
+    if lists_cards(column.cells):
+        return "cards"
+    return "total" if _mostly(column, lambda cell: cell.isdigit() or labels.label(cell, PAIRS)) else None
+
+
+def check_totals(cells: list[str], title: str) -> None:
+    """Refuse a column that numbers the states, which only the program that wrote it can interpret."""
+    numbers = {int(text) for cell in set(cells) if re.fullmatch(r"[0-9]{1,9}", text := whole(cell))}
+    pairs = {11 * value for value in range(2, 10)} | {1010, 1111}
+    top = max(numbers - pairs, default=0)
+    if top > HIGHEST_TOTAL or (0 in numbers and 1 < top < 21):
+        raise CardlabError(
+            f"{shown(title) if title else 'the column of states'} runs from {min(numbers)} to {max(numbers)}, so it is "
+            "an index and no total; write each state's total, dealer's card and usable ace instead"
+        )
