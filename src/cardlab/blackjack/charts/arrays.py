@@ -12,7 +12,12 @@ from cardlab.games.blackjack.hands import CARD_NAMES, KINDS
 
 _MOVE = "move"
 _FIRST_TOTAL = {10: 12, 11: 11, 18: 4, 20: 2, 21: 1} | dict.fromkeys(range(22, 34), 0)  # by the axis's length
-_DEALERS = {10: CARD_NAMES, 11: (None, *CARD_NAMES), 12: (None, *CARD_NAMES, "11"), 13: (*CARD_NAMES, *"JQK")}
+_DEALERS: dict[int, tuple[str | None, ...]] = {
+    10: CARD_NAMES,
+    11: (None, *CARD_NAMES),
+    12: (None, *CARD_NAMES, "11"),
+    13: (*CARD_NAMES, *"JQK"),
+}
 
 
 def grid(array: np.ndarray, order: Order, note: Note, matlab: bool = False) -> Grid:
@@ -120,7 +125,7 @@ def _description(axes: list[str], keys: dict[str, list[Any]]) -> str:
     text = f"The array's axes were read as {', '.join(map(told, axes))}."
     if len(keys) > 1:
         text += " For another order, name them with --columns, as in dealer,total,soft,stay,hit."
-    if len(dealers := keys.get("dealer", ())) == KINDS:
+    if len(dealers := keys.get("dealer", [])) == KINDS:
         other = [*CARD_NAMES[1:], "A"] if dealers[0] == "A" else CARD_NAMES
         text += f" If the ace is at the other end, give --columns {','.join(other)}."
     return text + " If the usable ace comes first, name that axis hard." * ("soft" in keys and len(dealers) == KINDS)
