@@ -23,12 +23,14 @@ def main() -> None:
     sys.path.insert(0, str(PROJECT / "src"))
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
-        from cardlab.cli import user_errors
-        from cardlab.workflow.stages import STAGES
+        from cardlab.core.exits import user_errors
+        from cardlab.workflow import stages
+
+        stage = getattr(stages, sys.argv[1])
     except ModuleNotFoundError as error:
         sys.exit(f"error: {sys.executable} lacks {error.name}; run `make install`, or activate cardlab's environment")
     with user_errors():
-        STAGES[sys.argv[1]](*map(Path, sys.argv[2:]))
+        stage(*map(Path, sys.argv[2:]))
 
 
 if __name__ == "__main__":

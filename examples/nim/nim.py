@@ -1,4 +1,4 @@
-"""A third game, defined outside the package: take one to three sticks, and the last stick wins.
+"""A game of your own, defined outside the package: take one to three sticks, and the last stick wins.
 
 From this folder: cardlab train --config-dir conf game=nim
 """
@@ -64,3 +64,25 @@ class Nim(Game):
             "random": lambda states, streams: integers(streams, 6) % np.minimum(states["sticks"], len(TAKES)),
             "heuristic": lambda states, streams: np.maximum(states["sticks"] % 4 - 1, 0),  # perfect play
         }
+
+    # A notation is optional. With one, `cardlab bot`, `advise` and the MLflow model answer positions.
+
+    @classmethod
+    def read_position(cls, position: dict) -> tuple["Nim", np.ndarray]:
+        sticks = position.get("sticks")
+        if type(sticks) is not int or not 1 <= sticks <= Rules.sticks:
+            raise CardlabError(f"sticks must be a whole number from 1 to {Rules.sticks}")
+        states = np.zeros(1, cls.dtype)
+        states["sticks"] = sticks
+        return cls(), states
+
+    def write_position(self, state) -> dict:
+        return {"game": self.name, "sticks": int(state["sticks"])}
+
+    def read_move(self, state, move) -> int:
+        if type(move) is not int or not 1 <= move <= min(TAKES[-1], state["sticks"]):
+            raise CardlabError("a move takes one to three of the sticks that are left")
+        return move - 1
+
+    def write_move(self, move: int) -> int:
+        return int(TAKES[move])

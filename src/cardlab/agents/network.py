@@ -94,9 +94,7 @@ class NetworkAgent(Agent):
     weights: Weights = field(repr=False)
     forecasts: bool = False  # whether the MARGIN and RESULT heads were trained
     name: str = "ppo"
-    referee: Weights | None = field(
-        default=None, repr=False
-    )  # see `learn/referee.py`; `choose` never asks it
+    referee: Weights | None = field(default=None, repr=False)  # see `learn/referee.py`; `choose` never asks it
     design: Design | None = None  # None for a built-in network
 
     def __post_init__(self) -> None:

@@ -68,6 +68,7 @@ def _add_training(commands: Commands) -> None:
 def _add_record(commands: Commands) -> None:
     sub = commands.add("cardlab.cli.runs:log", "log finished runs to MLflow, or complete their logs")
     sub.add_argument("runs", nargs="+", type=Path, metavar="RUN")
+    sub.add_argument("--experiment", metavar="NAME", help="MLflow's experiment (default: the one it trained in)")
 
     summary = "register a run's model in MLflow, and move the alias to it if it beats the holder"
     sub = commands.add("cardlab.cli.registry:promote", summary, json=True)
@@ -115,6 +116,13 @@ def _add_play(commands: Commands) -> None:
     strongest = f"{catalogue.entry(catalogue.default_game()).judge}+search"
     sub.add_argument("--agent", default=strongest, metavar="AGENT", help=f"default: {strongest}")
     sub.add_argument("--games", type=Path, metavar="DIR", help="where games are saved (default: your data folder)")
+    sub.add_argument(
+        "--lan",
+        nargs="?",
+        const="",
+        metavar="ADDRESS",
+        help="serve the local network, at this address of the machine, to those who have the link or its QR code",
+    )
     _add_server_flags(sub, 8765)
 
 

@@ -1,39 +1,43 @@
-"""`train`, `simulate`, `report` and `log`."""
+"""`train`, `simulate`, `evaluate`, `report` and `log`."""
 
+import json
 import sys
 from argparse import Namespace
 from pathlib import Path
 
 import yaml
 
+import cardlab
 from cardlab import runs
 from cardlab.arena import evaluation, summary
 from cardlab.core import storage
-from cardlab.core.errors import CardlabError
-from cardlab.core.progress import progress_bar
-from cardlab.workflow import compose, folders, sweep, tracking, training
-from cardlab.workflow.schema import Config
+from cardlab.core.errors import CardlabError, printable
+from cardlab.core.progress import progress_bar, say
+from cardlab.workflow import compose, folders, library, planning, sweep
+from cardlab.workflow.records import Record
+from cardlab.workflow.training import Outcome
 
 
-def _show(arguments: Namespace) -> None:
-    print(yaml.safe_dump(compose.compose(arguments.overrides, arguments.config_dir).values, sort_keys=False), end="")
+def _show(arguments: Namespace, record: Record | None = None) -> None:
+    config = planning.configure(arguments.overrides, arguments.config_dir, record)
+    print(yaml.safe_dump(config.values, sort_keys=False), end="")
 
 
 def train(arguments: Namespace) -> int:
+    source = getattr(arguments, "record", None)
     if arguments.cfg:
-        _show(arguments)
+        _show(arguments, Record.open(source) if source else None)
         return 0
     if arguments.multirun:
-        outcomes = sweep.run(arguments.overrides, arguments.config_dir)
+        outcomes = sweep.run(arguments.overrides, arguments.config_dir, Record.open(source) if source else None)
     else:
-        config = compose.compose(arguments.overrides, arguments.config_dir)
-        outcomes = [training.run(config, training.label(config, arguments.overrides), config.out)]
+        run = cardlab.train(*arguments.overrides, config_dir=arguments.config_dir, record=source)
+        outcomes = [Outcome(run.label, run.folder, run.metrics, run.model)]
     for outcome in outcomes:
         if isinstance(outcome, CardlabError):
-            print(f"error: {outcome}", file=sys.stderr)
+            print(printable(f"error: {outcome}"), file=sys.stderr)
             continue
-        print(summary.describe(outcome.label, outcome.metrics))
-        print(f"  run folder: {outcome.folder}")
+        print(printable(f"{summary.describe(outcome.label, outcome.metrics)}\n  run folder: {outcome.folder}"))
         if outcome.model:
             print(f"  MLflow model: {outcome.model}")
     return int(any(isinstance(outcome, CardlabError) for outcome in outcomes))
@@ -50,17 +54,33 @@ def simulate(arguments: Namespace) -> None:
     simulation.save(out)
     for name, metrics in simulation.baselines.items():
         print(summary.describe(name, metrics))
-    print(f"Deals and results: {out}")
+    print(printable(f"Deals and results: {out}"))
+
+
+def evaluate(arguments: Namespace) -> None:
+    metrics = cardlab.evaluate(arguments.agent, arguments.deals, seed=arguments.seed, game=arguments.game)
+    print(json.dumps(metrics, indent=1) if arguments.json else printable(summary.describe(arguments.agent, metrics)))
+
+
+def _finished(paths: list[Path]) -> tuple[list[Path], list[str]]:
+    """The runs to work on, and the names of those that are left out."""
+    found = runs.find(paths, unfinished=True)
+    left_out = [folder for folder in found if runs.is_unfinished(folder)] if len(found) > 1 else []
+    if len(left_out) == len(found):
+        raise CardlabError(f"none of the {len(found)} runs has finished; give their command again to resume them")
+    for folder in left_out:
+        say(f"warning: {folder} has not finished, and is left out.")
+    return [folder for folder in found if folder not in left_out], [folder.name for folder in left_out]
 
 
 def report(arguments: Namespace) -> None:
     from cardlab.report import render
 
-    storage.write_atomic(arguments.out, render([runs.Run.load(folder) for folder in runs.find(arguments.runs)]))
-    print(f"Report: {arguments.out}")
+    finished, left_out = _finished(arguments.runs)
+    storage.write_atomic(arguments.out, render([runs.Run.load(folder) for folder in finished], left_out))
+    print(printable(f"Report: {arguments.out}"))
 
 
 def log(arguments: Namespace) -> None:
-    for folder in runs.find(arguments.runs):
-        config = Config(runs.read_config(folder))
-        print(f"{folder}: {tracking.log_folder(config, folder, training.label(config, []))}")
+    for folder in _finished(arguments.runs)[0]:
+        print(printable(f"{folder}: {library.log(folder, getattr(arguments, 'experiment', None))}"))

@@ -2,6 +2,7 @@
 
 import difflib
 import reprlib
+import traceback
 import unicodedata
 from collections.abc import Iterable
 
@@ -44,5 +45,15 @@ def explained(error: BaseException) -> CardlabError | None:
     ):
         return CardlabError(f"out of memory: {first_line.rpartition('Allocator: ')[2] or 'an allocation failed'}")
     if isinstance(error, OSError) and error.strerror:
-        return CardlabError(f"{error.filename}: {error.strerror}" if error.filename else error.strerror)
+        place = error.filename or _cache_file(error)
+        return CardlabError(f"{place}: {error.strerror}" if place else error.strerror)
     return None
+
+
+def _cache_file(error: OSError) -> str | None:
+    """A failed write names no file. If Numba was saving a kernel, its frames know which."""
+    frames = (frame for frame, _ in traceback.walk_tb(error.__traceback__))
+    saving = (frame.f_locals for frame in frames if frame.f_globals.get("__name__") == "numba.core.caching")
+    return next(
+        (f"the kernel cache {own['self'].cache_path}" for own in saving if hasattr(own.get("self"), "cache_path")), None
+    )

@@ -58,7 +58,7 @@ def check_observation(game: str, key: str, name: str, built_in: Iterable[str]) -
 
 def resolve(name: object, key: str) -> Any:
     """A module or function of the user's: installed, in the current folder, or in or beside `--config-dir`."""
-    _search(Path.cwd())
+    search(Path.cwd())
     try:
         return pkgutil.resolve_name(str(name))
     except Exception as error:  # The user's module may raise anything.
@@ -81,7 +81,7 @@ def files_in(config_dir: Folder) -> list[dict[str, Any]]:
     if not folder.is_dir():
         raise CardlabError(f"--config-dir: {folder} is not a folder")
     for place in (Path.cwd(), folder.resolve(), folder.resolve().parent):
-        _search(place)
+        search(place)
     contents = (storage.read_yaml(path) for path in sorted(folder.glob("*/*.yaml")) if _is_option(path))
     return [content for content in contents if isinstance(content, dict)]
 
@@ -97,6 +97,6 @@ def _is_option(path: Path) -> bool:
     return path.parent.name in ("game", "observation", "network", "agent", "reward", "experiment", "tuning", "budget")
 
 
-def _search(folder: Path) -> None:
+def search(folder: Path) -> None:
     if str(folder) not in sys.path:
         sys.path.append(str(folder))

@@ -17,12 +17,13 @@ def closure(modules: Iterable[str]) -> dict[str, Path]:
     pending = [(module, root) for module in modules if (root := _root(module))]
     while pending:
         module, root = pending.pop()
-        path = _file(module, root)
+        path = _file(module, root) if module else None
         if path is None or (key := path.relative_to(root).as_posix()) in found:
             continue
         found[key] = path
         shared = root == _PACKAGE.parent or str(root) in site.getsitepackages()  # Its neighbours are other projects.
         package = ".".join(path.parent.relative_to(root).parts)
+        pending.append((module.rpartition(".")[0], root))
         for name in _imports(path, path.stat().st_mtime_ns, package):
             if name.partition(".")[0] == module.partition(".")[0] or not shared:
                 pending.append((name, root))

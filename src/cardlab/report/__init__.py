@@ -18,8 +18,10 @@ def render(runs: Sequence[Run], unfinished: Sequence[str] = ()) -> str:
         comparisons = comparison.compare_all(runs)
         compared = {run.folder for found in comparisons for group in found.groups for run in group.runs}
         detailed = [sections.build(run) for run in runs if len(runs) <= _MOST_DETAILED or run.folder not in compared]
-        pictures = [plots.data_uri(sweep_plots.overview(found)) for found in comparisons]
+        pictures = [[plots.data_uri(sweep_plots.overview(c, narrow)) for narrow in (False, True)] for c in comparisons]
         parts = {"comparisons": comparisons, "pictures": pictures, "sections": detailed, "unfinished": unfinished}
         return str(fill(__package__, "page.html", **parts))
-    except (KeyError, TypeError, jinja2.UndefinedError) as error:
+    except CardlabError:
+        raise
+    except (KeyError, TypeError, ValueError, AttributeError, jinja2.UndefinedError) as error:
         raise CardlabError(f"a run's files lack a figure that the report needs: {error}") from None

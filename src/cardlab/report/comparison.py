@@ -1,5 +1,7 @@
 """A sweep's runs, grouped by the settings that differ and compared across training seeds."""
 
+import functools
+import itertools
 import json
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -9,12 +11,20 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cardlab.arena.intervals import Estimate, mean_interval
-from cardlab.arena.seeds import field_win_rates, separated
+from cardlab.arena.seeds import field_pairings, field_win_rates, gap, separated
+from cardlab.core import catalogue
 from cardlab.core.progress import progress_bar
 from cardlab.core.settings import flatten
 from cardlab.runs import Run
 
-_IGNORED = ("seed", "device", "evaluation.")
+_IGNORED = ("seed", "device", "evaluation.", "modules.", "agent.cuda_scale")
+_MOST_CROSSED = 8  # With more groups, only the gaps to the best are listed.
+_MOST_NAMED = 6  # gaps in the conclusion
+_WORDS = {
+    "not separated": "These seeds cannot separate it from",
+    "separated": "By the gap's own interval it is ahead of",
+    "one seed": "With one seed in a group there is no interval, so luck may explain its lead over",
+}
 _FOLLOWS = {"reward_options.": "reward", "agent.": "agent.name"}  # keys that a choice of the other brings along
 
 
@@ -23,25 +33,38 @@ class Measure(NamedTuple):
     form: str
     read: Callable[[Mapping[str, Any]], float] | None = None  # from a run's metrics
     sign: int = 1  # -1 if less is better
+    bounds: tuple[float, float] = (-math.inf, math.inf)  # which no interval of it can pass
 
     def text(self, estimate: Estimate) -> str:
         mean, low, high = (None if value is None else format(value, self.form) for value in estimate)
         return f"{mean}" if low is None else f"{mean} [{low}, {high}]"
+
+    def gap_text(self, estimate: Estimate) -> str:
+        return self._replace(form="+" + self.form.lstrip("+")).text(estimate)
+
+
+def _within(estimate: Estimate, least: float, most: float) -> Estimate:
+    mean, low, high = estimate
+    return estimate if low is None or high is None else Estimate(mean, max(low, least), min(high, most))
 
 
 def _duel(name: str) -> Callable[[Mapping[str, Any]], float]:
     return lambda metrics: flatten(metrics["vs_heuristic"])[name]
 
 
+_RATE, _COUNT = (0.0, 1.0), (0.0, math.inf)
 MEASURES = {  # The first that the runs have is the one that ranks them.
-    "field": Measure("win rate in the round robin", ".1%"),
-    "regret": Measure("exact regret", ".5f", lambda metrics: metrics["regret"], -1),
+    "field": Measure("win rate against the field", ".1%", bounds=_RATE),
+    "regret": Measure("exact regret", ".5f", lambda metrics: metrics["regret"], -1, _COUNT),
     "winnings": Measure("winnings a game", "+.3f", lambda metrics: metrics["winnings"]["mean"]),
-    "win_rate": Measure("win rate against heuristic", ".1%", _duel("win_rate.mean")),
+    "win_rate": Measure("win rate against heuristic", ".1%", _duel("win_rate.mean"), bounds=_RATE),
     "score": Measure("own score", ".1f", _duel("score")),
     "opponent_score": Measure("heuristic's score", ".1f", _duel("opponent_score")),
-    "wagers": Measure("wagers a round", ".1f", _duel("wagers")),
-    "expeditions": Measure("expeditions a round", ".1f", _duel("expeditions")),
+    **{
+        name: Measure(title, ".1f", _duel(name), bounds=_COUNT)
+        for entry in catalogue.GAMES.values()
+        for name, title in entry.figures.items()
+    },
 }
 
 
@@ -58,7 +81,24 @@ class Group:
         return " ".join(f"{short[key]}={value}" for key, value in self.settings.items()) or "all runs"
 
     def estimate(self, measure: str) -> Estimate:
-        return mean_interval(self.values[measure])
+        return _within(mean_interval(self.values[measure]), *MEASURES[measure].bounds)
+
+
+class Gap(NamedTuple):
+    """How far one group is ahead of another, in the measure that ranks them."""
+
+    ahead: Group
+    behind: Group
+    estimate: Estimate
+
+    @property
+    def verdict(self) -> str:
+        low = self.estimate.low
+        return "one seed" if low is None else "separated" if low > 0 else "not separated"
+
+    @property
+    def seeds(self) -> list[int]:
+        return [len(self.ahead.runs), len(self.behind.runs)]
 
 
 @dataclass
@@ -70,6 +110,19 @@ class Comparison:
     def measures(self) -> dict[str, Measure]:
         return {name: MEASURES[name] for name in self.groups[0].values}
 
+    @functools.cached_property
+    def gaps(self) -> list[Gap]:
+        """Those of the best group come first."""
+        (name, measure), groups = next(iter(self.measures.items())), self.groups
+        pairs = (
+            itertools.combinations(groups, 2) if len(groups) <= _MOST_CROSSED else ((groups[0], g) for g in groups[1:])
+        )
+        span = measure.bounds[1] - measure.bounds[0]
+        return [
+            Gap(*pair, _within(gap(*(measure.sign * group.values[name] for group in pair), len(groups)), -span, span))
+            for pair in pairs
+        ]
+
     @property
     def conclusion(self) -> str:
         (name, measure), (best, *others) = next(iter(self.measures.items())), self.groups
@@ -77,12 +130,15 @@ class Comparison:
         if not others:
             return f"Across {len(best.runs)} seeds of one configuration: {figure}."
         text = f"The best mean is that of {best.label}: {figure}."
-        by_verdict = {v: [group.label for group in others if group.verdict == v] for v in ("not separated", "one seed")}
-        if by_verdict["not separated"]:
-            text += f" These seeds cannot separate it from {'; '.join(by_verdict['not separated'])}."
-        if by_verdict["one seed"]:
-            text += " With one seed in a group, a gap may be luck: train more seeds."
-        return text if any(by_verdict.values()) else f"{text} It is clearly ahead of every other group."
+        for verdict, opening in _WORDS.items():
+            gaps = [found for found in self.gaps[: len(others)] if found.verdict == verdict]
+            named = [
+                f"{found.behind.label} (gap {measure.gap_text(found.estimate)}, {found.seeds[0]} and {found.seeds[1]} seeds)"
+                for found in gaps[:_MOST_NAMED]
+            ]
+            more = f"; and {len(gaps) - len(named)} more" if len(gaps) > len(named) else ""
+            text += f" {opening} {'; '.join(named)}{more}." if gaps else ""
+        return text
 
     def content(self) -> dict[str, Any]:
         groups = {
@@ -93,7 +149,17 @@ class Comparison:
             }
             for group in self.groups
         }
-        return {"conclusion": self.conclusion, "groups": groups}
+        gaps = [
+            {
+                "ahead": g.ahead.label,
+                "behind": g.behind.label,
+                **g.estimate._asdict(),
+                "seeds": g.seeds,
+                "verdict": g.verdict,
+            }
+            for g in self.gaps
+        ]
+        return {"conclusion": self.conclusion, "groups": groups, "gaps": gaps}
 
 
 def compare_all(runs: Sequence[Run]) -> list[Comparison]:
@@ -101,7 +167,7 @@ def compare_all(runs: Sequence[Run]) -> list[Comparison]:
     tables: dict[str, dict[str, Run]] = {}
     for run in runs:
         game = run.agent.trained_on
-        rules = [f"{key}={value}" for key, value in game.options().items() if game.seats == 2 and key != "observation"]
+        rules = [f"{key}={value}" for key, value in game.table_rules().items() if game.seats == 2]
         # A run repeated with the same seed is no new evidence.
         repeat = json.dumps([_settings(run), run.config["seed"]], sort_keys=True)
         tables.setdefault(" ".join([game.name, *rules]), {}).setdefault(repeat, run)
@@ -113,12 +179,12 @@ def _compare(rules: str, runs: list[Run]) -> Comparison:
     distinct = list({str(settings): settings for settings in differences}.values())
     values, game = {}, runs[0].agent.trained_on
     if game.seats == 2 and len(distinct) > 1:
-        with progress_bar("round robin", math.comb(len(runs), 2), "pairings") as bar:
+        with progress_bar("the field", len(field_pairings(len(runs))), "pairings") as bar:
             values["field"] = field_win_rates(game, [run.agent for run in runs], bar.update)
     for name, measure in MEASURES.items():
         try:
             if measure.read and not (name == "winnings" and "regret" in values):
-                values[name] = np.array([measure.read(run.metrics) for run in runs])
+                values[name] = np.array([float(measure.read(run.metrics)) for run in runs])
         except KeyError:
             continue  # another game's measure
 

@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, PercentFormatter
 
 COLOURS = ("#1f6f8b", "#d1701f", "#5a8f3c", "#8a5aa8", "#b23a48", "#6b6b6b")
+PHONE_WIDTH = 3.8  # inches, at which a plot's text is as large on a phone as the page's
 
 
 class Panel(NamedTuple):
@@ -36,14 +37,14 @@ def style(axes: Axes, title: str) -> None:
     axes.grid(alpha=0.25)
 
 
-def curves(rows: Sequence[Mapping[str, Any]], panels: Sequence[Panel], unit: str) -> str | None:
-    """A grid of learning curves, without the panels that have no data."""
+def curves(rows: Sequence[Mapping[str, Any]], panels: Sequence[Panel], unit: str, narrow: bool = False) -> str | None:
+    """A grid of learning curves, or one `narrow` column of them, without the panels that have no data."""
     panels = [panel for panel in panels if any(metric in row for row in rows for metric in panel.lines)]
     if not panels:
         return None
-    columns = 3 if len(panels) != 4 else 2
+    columns = 1 if narrow else 3 if len(panels) != 4 else 2
     lines = math.ceil(len(panels) / columns)
-    figure = Figure(figsize=(10, 2.6 * lines), layout="constrained")
+    figure = Figure(figsize=(PHONE_WIDTH, 1.9 * lines) if narrow else (10, 2.6 * lines), layout="constrained")
     for number, panel in enumerate(panels, 1):
         axes = figure.add_subplot(lines, min(columns, len(panels)), number)
         style(axes, panel.title)

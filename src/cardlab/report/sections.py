@@ -48,11 +48,16 @@ def build(run: Run) -> dict[str, Any]:
         "config": run.config,
         "metrics": run.metrics,
         "budget": f"{run.curves[-1]['step']:,} {unit}" if run.curves else "no training",
-        "curves": curves(run.curves, [*_PLAY, *own.panels, *[_STALLS] * (game.seats == 2)], unit),
-        "diagnostics": curves(run.curves, _DIAGNOSTICS, unit),
+        "curves": _pictures(run, [*_PLAY, *own.panels, *[_STALLS] * (game.seats == 2)], unit),
+        "diagnostics": _pictures(run, _DIAGNOSTICS, unit),
         "duels": duels,
         "figures": catalogue.leading_figures(duels.get("heuristic", {})),
     }
+
+
+def _pictures(run: Run, panels: Sequence[Panel], unit: str) -> list[str]:
+    """For a wide page and for a phone."""
+    return [picture for narrow in (False, True) if (picture := curves(run.curves, panels, unit, narrow))]
 
 
 def _plain(run: Run) -> Section:

@@ -10,30 +10,35 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, PercentFormatter
 
+from cardlab.core import catalogue
 from cardlab.report import plots
 from cardlab.report.comparison import Comparison, Group
 
-_OVER_TRAINING = {"wagers": "Wagers a round", "expeditions": "Expeditions a round", "round_score": "Own score"}
+_OVER_TRAINING = {name: title for entry in catalogue.GAMES.values() for name, title in entry.figures.items()}
+_OVER_TRAINING["round_score"] = "own score"
 _MOST_DOTS = 10  # With more groups, a setting that is a number becomes an axis.
 
 
-def overview(comparison: Comparison) -> bytes:
+def overview(comparison: Comparison, narrow: bool = False) -> bytes:
     groups, (name, measure) = comparison.groups, next(iter(comparison.measures.items()))
     axis = _number_axis(groups) if len(groups) > _MOST_DOTS else None
     curves = [metric for metric in _OVER_TRAINING if metric in comparison.groups[0].runs[0].curves[-1] and not axis]
-    heights = [3.8 if axis else 0.9 + 0.3 * len(groups)] + [2.6] * bool(curves)
-    figure = Figure(figsize=(10, sum(heights)), layout="constrained")
+    shape = (len(curves), 1) if narrow else (1, len(curves))
+    heights = [3.8 if axis else 1.1 + (0.45 if narrow else 0.3) * len(groups)]
+    heights += [1.9 * len(curves) if narrow else 2.6] * bool(curves)
+    figure = Figure(figsize=(plots.PHONE_WIDTH if narrow else 10, sum(heights)), layout="constrained")
     rows = figure.subfigures(len(heights), height_ratios=heights, squeeze=False)[:, 0]
     axes = rows[0].add_subplot()
-    plots.style(axes, f"{measure.title.capitalize()}: mean and 95% interval across seeds")
+    title = measure.title.capitalize()
+    plots.style(axes, textwrap.fill(title, 20) if narrow else f"{title}: mean and 95% interval across seeds")
     if axis:
-        _lines(axes, groups, name, axis)
+        _lines(axes, groups, name, axis, narrow)
     else:
-        _dots(axes, groups, name)
+        _dots(axes, groups, name, 18 if narrow else 60)
     if measure.form.endswith("%"):
         (axes.yaxis if axis else axes.xaxis).set_major_formatter(PercentFormatter(1))
     for number, metric in enumerate(curves, 1):
-        _over_training(rows[1].add_subplot(1, len(curves), number), groups, metric)
+        _over_training(rows[1].add_subplot(*shape, number), groups, metric)
     return plots.png(figure)
 
 
@@ -48,18 +53,18 @@ def _number_axis(groups: Sequence[Group]) -> str | None:
     return max(numbers, key=lambda key: len(numbers[key]), default=None)
 
 
-def _dots(axes: Axes, groups: Sequence[Group], measure: str) -> None:
+def _dots(axes: Axes, groups: Sequence[Group], measure: str, letters: int) -> None:
     for row, group in enumerate(groups):
         mean, low, high = np.array(group.estimate(measure), float)
         axes.plot(group.values[measure], [row] * len(group.runs), "|", color="#888")
         axes.plot([low, high], [row, row], color=_colour(row), linewidth=2)
         axes.plot(mean, row, "o", color=_colour(row))
-    axes.set_yticks(range(len(groups)), [textwrap.fill(group.label, 60) for group in groups], parse_math=False)
+    axes.set_yticks(range(len(groups)), [textwrap.fill(group.label, letters) for group in groups], parse_math=False)
     axes.set_ylim(len(groups) - 0.5, -0.5)
     axes.set_xlabel("Grey ticks are single seeds.", fontsize=8)
 
 
-def _lines(axes: Axes, groups: Sequence[Group], measure: str, axis: str) -> None:
+def _lines(axes: Axes, groups: Sequence[Group], measure: str, axis: str, narrow: bool) -> None:
     lines: dict[str, list[Group]] = {}
     for group in sorted(groups, key=lambda group: group.settings[axis]):
         rest = {key: value for key, value in group.settings.items() if key != axis}
@@ -75,12 +80,13 @@ def _lines(axes: Axes, groups: Sequence[Group], measure: str, axis: str) -> None
     if max(means) >= 30 * min(means) > 0:
         axes.set_yscale("log")
     axes.set_xlabel(axis, fontsize=8)
-    for text in axes.legend(fontsize=8, frameon=False, loc="upper left", bbox_to_anchor=(1, 1)).get_texts():
+    corner = (0, -0.2) if narrow else (1, 1)
+    for text in axes.legend(fontsize=8, frameon=False, loc="upper left", bbox_to_anchor=corner).get_texts():
         text.set_parse_math(False)
 
 
 def _over_training(axes: Axes, groups: Sequence[Group], metric: str) -> None:
-    plots.style(axes, f"{_OVER_TRAINING[metric]} in training")
+    plots.style(axes, f"{_OVER_TRAINING[metric].capitalize()} in training")
     for index, group in enumerate(groups):
         seen = [[(row["step"], row[metric]) for row in run.curves if metric in row] for run in group.runs]
         if all(seen):

@@ -15,17 +15,22 @@ from cardlab.core.storage import read_yaml
 FORMAT = storage.Format("cardlab run", 1)  # config.yaml carries the version of the whole folder
 CONFIG, AGENT, METRICS, CURVES = "config.yaml", files.FILE_NAME, "metrics.json", "curves.json"
 POLICY, CHECKPOINT, TRACKING = "policy.csv", "checkpoint.npz", "tracking.json"
-SNAPSHOTS = "snapshots"
-FILES = (AGENT, METRICS, CURVES, POLICY, CHECKPOINT, TRACKING)
+PROVENANCE, SNAPSHOTS = "provenance.json", "snapshots"
+FILES = (AGENT, METRICS, CURVES, POLICY, CHECKPOINT, TRACKING, PROVENANCE)
 
 
 def read_config(folder: Path) -> dict[str, Any]:
     path = folder / CONFIG
     if not path.exists():
         raise CardlabError(f"{folder} is not a run folder: it has no {CONFIG}")
-    return {
-        key: value for key, value in FORMAT.check(read_yaml(path), path).items() if key not in ("format", "version")
-    }
+    return config_of(read_yaml(path), path)
+
+
+def config_of(content: Any, path: Path) -> dict[str, Any]:
+    config = {key: value for key, value in FORMAT.check(content, path).items() if key not in ("format", "version")}
+    if not all(isinstance(config.get(key), dict) for key in ("game", "agent")):
+        raise CardlabError(f"{path} does not hold a run's game and agent")
+    return config
 
 
 @dataclass(frozen=True)
@@ -37,6 +42,9 @@ class Run:
     agent: files.Trained
     curves: list[dict[str, float]]
     metrics: dict[str, Any]
+
+    def __fspath__(self) -> str:
+        return str(self.folder)
 
     @classmethod
     def load(cls, folder: Path) -> "Run":
@@ -57,12 +65,16 @@ def results(folder: Path) -> list[Path]:
     return [path for path in paths if path.exists()]
 
 
-def find(paths: Iterable[str | Path]) -> list[Path]:
-    """The given run folders. A folder that is not a run stands for the finished runs inside it."""
+def is_unfinished(folder: Path) -> bool:
+    return (folder / CONFIG).exists() and not (folder / METRICS).exists()
+
+
+def find(paths: Iterable[str | Path], unfinished: bool = False) -> list[Path]:
+    """The given run folders. A folder that is not a run stands for the finished runs inside it, or for all."""
     found: list[Path] = []
     for path in map(Path, paths):
-        inside = [] if (path / CONFIG).exists() else sorted(file.parent for file in path.glob(f"*/{METRICS}"))
-        found += inside or [path]
+        marks = [] if (path / CONFIG).exists() else path.glob(f"*/{CONFIG if unfinished else METRICS}")
+        found += sorted(file.parent for file in marks) or [path]
     return list(dict.fromkeys(found))
 
 

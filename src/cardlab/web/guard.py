@@ -7,6 +7,7 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 MAX_REQUEST_BYTES = 1 << 18
+ADMITTED = "cardlab.admitted"  # in the scope of a request that has shown a token, and so may name any host
 
 _LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
 _HEADERS = {
@@ -26,7 +27,8 @@ class Guard:
     """Checks Host (against DNS rebinding) and Origin (against other pages), and limits a request's size."""
 
     def __init__(self, app: ASGIApp) -> None:
-        self.app = TrustedHostMiddleware(RequestBodyLimitMiddleware(app, MAX_REQUEST_BYTES), _LOOPBACK)
+        self._limited = RequestBodyLimitMiddleware(app, MAX_REQUEST_BYTES)
+        self.app = TrustedHostMiddleware(self._limited, _LOOPBACK)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -48,5 +50,5 @@ class Guard:
             if refusal is None:
                 await send(message)
 
-        await self.app(scope, receive, answer)
+        await (self._limited if scope.get(ADMITTED) else self.app)(scope, receive, answer)
         return await refusal(scope, receive, send) if refusal else None

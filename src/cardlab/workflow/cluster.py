@@ -1,17 +1,21 @@
 """A sweep's trials on an existing Ray cluster. No disk is shared: files travel back as each trial ends."""
 
 import contextlib
+import dataclasses
+import math
 import os
+import pickle
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from cardlab import runs
-from cardlab.core import storage
+from cardlab.core import plugins, sources, storage
 from cardlab.core.errors import CardlabError
 from cardlab.core.progress import progress_bar, say
-from cardlab.workflow import folders, learners, tracking, training
+from cardlab.workflow import folders, learners, machine, provenance, tracking, training
+from cardlab.workflow.ingredients import user_modules
 from cardlab.workflow.schema import Config
 from cardlab.workflow.store import brief
 from cardlab.workflow.training import Outcome, Trial
@@ -22,21 +26,35 @@ def launch(trials: Sequence[Trial], settings: Mapping[str, Any], parent: str | N
     with _connection(settings["init"]) as ray, progress_bar("sweep", len(trials), "trials") as bar:
         running = {}
         for trial in trials:
-            threads = trial.config.threads or 1
-            if not any(node["Alive"] and node["Resources"].get("CPU", 0) >= threads for node in ray.nodes()):
-                say(f"warning: no node has {threads} CPUs yet, so {trial.name} waits for one.")
-            task = ray.remote(_train).options(**{"num_cpus": threads, **settings["remote"]})
-            values = trial.config.values | {"threads": threads, "tracking": {"enabled": False}}
-            running[task.remote(values, trial.name, learners.check(trial.config))] = trial
+            task = ray.remote(_train).options(**_resources(ray, trial, len(trials)) | dict(settings["remote"]))
+            values = trial.config.values | {"threads": trial.config.threads or 1, "tracking": {"enabled": False}}
+            company = pickle.dumps(learners.check(trial.config, on_this_machine=False))
+            modules = {name: path.read_bytes() for name, path in sources.closure(user_modules(trial.config)).items()}
+            running[task.remote(values, trial.name, company, modules)] = trial
+        checkout = provenance.checkout()
         while running:
             (finished,), _ = ray.wait(list(running))
             trial = running.pop(finished)
             try:
-                outcomes[trial.folder] = _receive(trial, ray.get(finished), parent)
+                outcomes[trial.folder] = _receive(trial, ray.get(finished), checkout, parent)
             except (CardlabError, ray.exceptions.RayError) as error:
                 outcomes[trial.folder] = CardlabError(f"{trial.name}: {brief(getattr(error, 'cause', None) or error)}")
             bar.update(1)
     return [outcomes[trial.folder] for trial in trials]
+
+
+def _resources(ray: Any, trial: Trial, trials: int) -> dict[str, float]:
+    """A trial's CPUs, and its even share of a GPU among the trials that can run at once."""
+    threads, cluster = trial.config.threads or 1, ray.cluster_resources()
+    if not any(node["Alive"] and node["Resources"].get("CPU", 0) >= threads for node in ray.nodes()):
+        say(f"warning: no node has {threads} CPUs yet, so {trial.name} waits for one.")
+    gpus = cluster.get("GPU", 0) if machine.wants_gpu(trial.config) else 0
+    if not gpus:
+        if trial.config.device == "cuda":
+            raise CardlabError("device=cuda, but the Ray cluster has no GPU; use device=auto or device=cpu")
+        return {"num_cpus": threads}
+    together = max(1, min(trials, cluster.get("CPU", 0) // threads))
+    return {"num_cpus": threads, "num_gpus": math.floor(1e4 / math.ceil(together / gpus)) / 1e4}  # Ray's precision
 
 
 @contextlib.contextmanager
@@ -45,7 +63,7 @@ def _connection(arguments: Mapping[str, Any]) -> Iterator[Any]:
     try:
         import ray
     except ModuleNotFoundError:
-        raise CardlabError("hydra/launcher=ray needs the ray extra: pip install 'cardlab[ray]'") from None
+        raise CardlabError("hydra/launcher=ray needs Ray: pip install 'ray>=2.50,<3'") from None
     # Without an address, Ray would start a cluster of its own.
     options = {"log_to_driver": False, "logging_level": "ERROR", **arguments, "address": arguments["address"] or "auto"}
     try:
@@ -58,18 +76,28 @@ def _connection(arguments: Mapping[str, Any]) -> Iterator[Any]:
         ray.shutdown()
 
 
-def _train(values: dict[str, Any], name: str, company: learners.Company) -> dict[str, bytes]:
-    """On a worker: one whole run, and its files by name."""
+def _train(values: dict[str, Any], name: str, company: bytes, modules: Mapping[str, bytes]) -> dict[str, bytes]:
+    """On a worker: one whole run, and its files by name. The user's modules come with it."""
+    code = Path(tempfile.mkdtemp(prefix="modules-")) if modules else Path()  # The worker may keep them imported.
+    for path, source in modules.items():
+        storage.write_atomic(code / path, source)
+        plugins.search(code)
     with tempfile.TemporaryDirectory(prefix="cardlab-") as scratch:
-        folder = training.run(Config(values), name, Path(scratch), company=company).folder
-        return {str(path.relative_to(folder)): path.read_bytes() for path in runs.results(folder)}
+        config = Config(values)  # which imports the classes that the company needs
+        folder = training.run(config, name, Path(scratch), company=pickle.loads(company)).folder
+        return {
+            str(path.relative_to(folder)): path.read_bytes()
+            for path in (folder / runs.PROVENANCE, *runs.results(folder))
+        }
 
 
-def _receive(trial: Trial, files: Mapping[str, bytes], parent: str | None) -> Outcome:
-    """On the driver: fill the trial's folder, and log it."""
+def _receive(trial: Trial, files: Mapping[str, bytes], checkout: Mapping[str, Any], parent: str | None) -> Outcome:
+    """On the driver: fill the trial's folder, and log it. The worker knows its code, and the driver the commit."""
     with folders.claim(trial.folder, trial.config.identity()) as folder:
         for name, content in files.items():
             storage.write_atomic(folder / name, content)
+        experiment = provenance.experiment_name(trial.config)
+        dataclasses.replace(provenance.of_results(folder), experiment=experiment, **checkout).save(folder)
         (folder / runs.CHECKPOINT).unlink(missing_ok=True)
         model = None
         if trial.config.tracking.enabled:

@@ -5,7 +5,9 @@ import hashlib
 import itertools
 import json
 import re
-from collections.abc import Iterator, Mapping
+import shlex
+import uuid
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +21,7 @@ from cardlab.core.settings import flatten
 from cardlab.workflow.schema import Config
 
 _LOCK = ".lock"
+_UNNAMED = ("game", "agent", "reward", "seed", "out", "threads", "device", "checkpoint_seconds", "snapshots", "resume")
 
 
 class FolderBusy(CardlabError):
@@ -27,6 +30,22 @@ class FolderBusy(CardlabError):
 
 def digest(content: Any) -> str:
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:8]
+
+
+def fresh_token() -> str:
+    return uuid.uuid4().hex
+
+
+def label(config: Config, overrides: Sequence[str]) -> str:
+    """A name to tell runs apart at a glance: the game, the reward or agent, what was overridden, the seed."""
+    words = [config.game.name, config.reward if config.game.seats == 2 else config.agent_name]
+    for override in overrides:
+        key, _, value = override.lstrip("+").partition("=")
+        if key in ("experiment", "observation", "network"):
+            words.append(value)
+        elif key not in _UNNAMED and not key.startswith(("hydra", "tracking.")):
+            words.append(f"{key.rpartition('.')[2]}={value}")
+    return " ".join([*words, f"seed={config.seed}"])
 
 
 def folder_name(label: str, config: Config) -> str:
@@ -50,7 +69,9 @@ def claim(folder: Path, keys: Mapping[str, Any]) -> Iterator[Path]:
         check(folder, keys)  # Another run may have come and gone since the first look.
         for draft in folder.glob(".*.tmp"):
             draft.unlink()
-        if not (folder / runs.CONFIG).exists():
+        if not (folder / runs.CONFIG).exists() or _differences(folder, keys):
+            for name in (runs.PROVENANCE, runs.TRACKING):
+                (folder / name).unlink(missing_ok=True)
             write_config(folder, keys)
         yield folder
     finally:
@@ -88,11 +109,32 @@ def check(folder: Path, keys: Mapping[str, Any]) -> None:
         if taken:
             raise CardlabError(f"{folder} holds {taken[0]} but no {runs.CONFIG}; give another out=")
         return
-    stored, wanted = flatten(Config(runs.read_config(folder)).identity()), flatten(keys)
-    changed = [
-        f"{key} is {stored.get(key)} there, {value} here" for key, value in wanted.items() if stored.get(key) != value
-    ]
-    if changed:
-        raise CardlabError(
-            f"{folder} holds a run with a different configuration ({'; '.join(changed[:3])}); give another out="
-        )
+    changed = _differences(folder, keys)
+    if not changed or {*taken} <= {runs.PROVENANCE, runs.TRACKING}:  # A run that saved nothing holds no claim.
+        return
+    if len(changed) == 1 and is_finished(folder):
+        ((key, (there, here)),) = changed.items()
+        if key in ("agent.steps", "agent.games") and here > there:
+            raise CardlabError(_how_to_go_on(folder, key, there, here))
+    listed = "; ".join(f"{key} is {there} there, {here} here" for key, (there, here) in list(changed.items())[:3])
+    raise CardlabError(f"{folder} holds a run with a different configuration ({listed}); give another out=")
+
+
+def _differences(folder: Path, keys: Mapping[str, Any]) -> dict[str, tuple[Any, Any]]:
+    recorded = Config(runs.read_config(folder), trusted=False).identity()
+    stored, wanted = flatten({k: v for k, v in recorded.items() if k in keys or k != "evaluation"}), flatten(keys)
+    return {key: (stored.get(key), wanted.get(key)) for key in wanted | stored if stored.get(key) != wanted.get(key)}
+
+
+def _how_to_go_on(folder: Path, key: str, spent: int, wanted: int) -> str:
+    """The schedules of a finished run have run out, so going on is a new run."""
+    config = Config(runs.read_config(folder), trusted=False)
+    command = ["cardlab", "train", "--from", str(folder)]
+    if key == "agent.steps":
+        how = "To go on from its weights, on new deals"
+        command += [f"agent.init={folder}", f"{key}={wanted - spent}", f"seed={config.seed + 1}"]
+    else:
+        how = "A table's step sizes and exploration span its whole budget, so train the larger one from its recipe"
+        command += [f"{key}={wanted}"]
+    command += [f"out={folder.resolve() if not folder.name else folder}-{wanted}"]
+    return f"{folder} has finished with {key}={spent}. {how}:\n{shlex.join(command)}"

@@ -11,6 +11,7 @@ from cardlab.agents.network import NetworkAgent
 from cardlab.core.errors import CardlabError
 from cardlab.learn.config import LEARNERS, QLearningConfig
 from cardlab.learn.loop import Learner
+from cardlab.workflow import machine
 from cardlab.workflow.schema import Config
 
 
@@ -25,13 +26,13 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def check(config: Config) -> Company:
-    """Refuse what the schema cannot see: a missing agent, reward function or GPU."""
+def check(config: Config, on_this_machine: bool = True) -> Company:
+    """Refuse what the schema cannot see: a missing agent or reward function, and a GPU that this machine lacks."""
     config.reward_function()
     if isinstance(config.agent, QLearningConfig):
         return Company()
-    if config.device == "cuda":
-        _device(config)
+    if config.device == "cuda" and on_this_machine:
+        machine.device_for(config)
     if config.agent.referee:
         config.game.open_view()
     opponent = _load(config, "agent.opponent", config.agent.opponent)
@@ -54,25 +55,24 @@ def build(config: Config, company: Company) -> Learner:
         network = init.design.name if init.design else None
         settings = dataclasses.replace(settings, width=init.width, layers=init.layers, network=network)
     threads = config.threads or cores()
-    return learner(game, config.reward_function(), settings, config.seed, threads, _device(config), *company)
+    return learner(game, config.reward_function(), settings, config.seed, threads, machine.device_for(config), *company)
+
+
+def load_company(key: str, name: str) -> Agent:
+    if name.startswith("cmd:") or name.endswith(SEARCH_SUFFIX):
+        raise CardlabError(f"{key}={name} moves one game at a time, which is too slow to train with")
+    try:
+        return load_agent(name)
+    except CardlabError as error:
+        raise CardlabError(f"{key}: {error}") from None
 
 
 def _load(config: Config, key: str, name: str | None) -> Agent | None:
     if name is None:
         return None
-    if name.startswith("cmd:") or name.endswith(SEARCH_SUFFIX):
-        raise CardlabError(f"{key}={name} moves one game at a time, which is too slow to train with")
+    agent = load_company(key, name)
     try:
-        agent = load_agent(name)
         agent.check(config.game)
     except CardlabError as error:
         raise CardlabError(f"{key}: {error}") from None
     return agent
-
-
-def _device(config: Config) -> str:
-    import torch
-
-    if config.device == "cuda" and not torch.cuda.is_available():
-        raise CardlabError("device=cuda, but torch finds no CUDA device; use device=auto or device=cpu")
-    return "cuda" if config.device != "cpu" and torch.cuda.is_available() else "cpu"

@@ -6,7 +6,6 @@ Hydra accepts any `+key=value`, so it is this schema that refuses a misspelt key
 import dataclasses
 import inspect
 import json
-import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -23,6 +22,7 @@ from cardlab.games import rewards
 from cardlab.games.base import Game
 from cardlab.learn.config import IMPLIED, LEARNERS, QLearningConfig
 
+_REWARD_KEYS = ("function", "scale")  # The other options are the function's own.
 _ONE_SEAT_REWARD = "cardlab.games.rewards.win"
 
 
@@ -30,6 +30,12 @@ _ONE_SEAT_REWARD = "cardlab.games.rewards.win"
 class Tracking:
     enabled: bool = True
     experiment: str | None = None
+
+
+@dataclass(frozen=True)
+class _Reward:
+    function: str
+    scale: float = bounded(1.0, gt=0, lt=1e38)
 
 
 @dataclass(frozen=True)
@@ -44,6 +50,7 @@ class _Top:
     out: str | int | None = None
     checkpoint_seconds: float = bounded(20.0, ge=0, le=1e9)
     snapshots: int = bounded(0, ge=0, le=1000)
+    resume: Literal["same_code", "any_code"] = "same_code"
     modules: dict[str, str] = field(default_factory=dict)
     evaluation: dict[str, Any] = field(default_factory=dict)
     tracking: dict[str, Any] = field(default_factory=dict)
@@ -57,7 +64,7 @@ class Config:
         self.values = dict(values)
         self.seed, self.threads, self.device = top.seed, top.threads, top.device
         self.out = None if top.out is None else Path(str(top.out)).expanduser()
-        self.checkpoint_seconds, self.snapshots = top.checkpoint_seconds, top.snapshots
+        self.checkpoint_seconds, self.snapshots, self.resume = top.checkpoint_seconds, top.snapshots, top.resume
         self.evaluation = parse(Evaluation, top.evaluation, "evaluation.")
         self.tracking = parse(Tracking, top.tracking, "tracking.")
         self.reward, self.reward_options = top.reward, top.reward_options
@@ -73,6 +80,7 @@ class Config:
             raise CardlabError(f"unknown agent {shown(self.agent_name)}; {suggest(self.agent_name, LEARNERS)}")
         self.game: Game = kind.from_options(rules)
         self.agent = parse(LEARNERS[self.agent_name][0], settings, "agent.")
+        self.budget_key = "games" if isinstance(self.agent, QLearningConfig) else "steps"
         self._check_pairs()
 
     def _check_pairs(self) -> None:
@@ -97,13 +105,11 @@ class Config:
 
     def reward_function(self) -> Callable[[rewards.Turn], np.ndarray]:
         """The configured reward, scaled. This imports the user's own function, if that is the one named."""
-        options = dict(self.reward_options)
-        function = plugins.resolve(options.pop("function", None), "reward_options.function")
-        scale = options.pop("scale", 1)
+        own = parse(_Reward, {k: v for k, v in self.reward_options.items() if k in _REWARD_KEYS}, "reward_options.")
+        options = {key: value for key, value in self.reward_options.items() if key not in _REWARD_KEYS}
+        function, scale = plugins.resolve(own.function, "reward_options.function"), own.scale
         if not callable(function):
             raise CardlabError("reward_options.function must name a function, as module.function")
-        if type(scale) not in (int, float) or not 0 < scale < math.inf:
-            raise CardlabError(f"reward_options.scale must be a number above 0, not {shown(scale)}")
         try:
             inspect.signature(function).bind(None, **options)
         except TypeError as error:

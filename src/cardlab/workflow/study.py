@@ -9,7 +9,8 @@ from typing import Literal
 from cardlab import runs
 from cardlab.core import settings, storage
 from cardlab.core.errors import CardlabError
-from cardlab.workflow import folders, sweep
+from cardlab.workflow import folders, learners, provenance, sweep
+from cardlab.workflow.ingredients import Ingredients
 from cardlab.workflow.training import Trial
 
 
@@ -30,16 +31,20 @@ class Design:
         return [list({word.partition("=")[0]: word for word in words}.values()) for words in lines]
 
 
-def run(params: Path, work: Path, out: Path) -> None:
-    """Train in `work`, skipping what has finished there, and copy each question's runs to a folder in `out`."""
-    design = settings.parse(Design, runs.read_yaml(params), f"{params}: ")
+def run(params: Path, work: Path, out: Path) -> list[Trial]:
+    """Train in `work`, skipping what has finished there, and copy each question's runs to a folder in `out`.
+
+    A trial's folder is named after its code and inputs too, so nothing old is reused.
+    """
+    design = settings.parse(Design, storage.read_yaml(params), f"{params}: ")
     trials: dict[str, Trial] = {}
     members: dict[str, list[Trial]] = {question: [] for question in design.questions}
     for question, own in members.items():
         for overrides in design.sweeps(question):
             for trial in sweep.plan(overrides):  # Questions share a trial that they have in common.
-                identity = folders.digest(trial.config.identity())
-                own.append(trials.setdefault(identity, dataclasses.replace(trial, folder=work / trial.folder.name)))
+                ingredients = Ingredients.of(trial.config, learners.check(trial.config, on_this_machine=False))
+                placed = dataclasses.replace(trial, folder=work / folders.digest(ingredients) / trial.folder.name)
+                own.append(trials.setdefault(folders.digest(trial.config.identity()), placed))
 
     name = " ".join(filter(None, [design.name, design.experiment]))
     outcomes = sweep.execute(list(trials.values()), name, shlex.split(design.launcher))
@@ -48,4 +53,6 @@ def run(params: Path, work: Path, out: Path) -> None:
     for question, own in members.items():
         for trial in own:
             for path in (trial.folder / runs.CONFIG, *runs.results(trial.folder)):
-                storage.write_atomic(out / question / path.relative_to(work), path.read_bytes())
+                storage.write_atomic(out / question / path.relative_to(trial.folder.parent), path.read_bytes())
+            provenance.archive(provenance.of_results(trial.folder))
+    return list(trials.values())

@@ -1,11 +1,13 @@
-"""Logging a run to MLflow. The run folder is the record, so a store that drops out loses nothing."""
+"""Logging a run to MLflow. The run folder is the record, so a store that drops out loses nothing.
+
+Every step here first looks at what the store has, so logging again, or after a kill, adds only what is missing.
+"""
 
 import contextlib
+import getpass
 import hashlib
 import shlex
-import subprocess
 import time
-import uuid
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -17,35 +19,15 @@ from cardlab.core.errors import CardlabError
 from cardlab.core.progress import say
 from cardlab.core.settings import flatten
 from cardlab.learn.loop import Row
-from cardlab.workflow import models
+from cardlab.workflow import models, provenance
+from cardlab.workflow.provenance import Provenance, experiment_name
 from cardlab.workflow.schema import Config
 from cardlab.workflow.store import Store, brief
 
-_TICKET = storage.Format("cardlab tracking", 1)
-_RUN_TAG, _AGENT_TAG, _MODEL_TAG = "cardlab.run", "cardlab.agent_sha256", "cardlab.model"
-
-
-def _git(*arguments: str) -> str:
-    try:
-        return subprocess.run(["git", *arguments], capture_output=True, text=True, check=True).stdout.strip()
-    except (OSError, subprocess.CalledProcessError):
-        return ""
-
-
-def _source_tags() -> dict[str, str]:
-    tags = {"cardlab.version": __version__}
-    if commit := _git("rev-parse", "HEAD"):
-        dirty = bool(_git("status", "--porcelain", "--untracked-files=no"))
-        tags |= {"mlflow.source.git.commit": commit, "mlflow.source.git.dirty": str(dirty).lower()}
-    return tags
-
-
-def _agent_digest(folder: Path) -> str:
-    return hashlib.sha256((folder / runs.AGENT).read_bytes()).hexdigest()
-
-
-def experiment_name(config: Config) -> str:
-    return config.tracking.experiment or f"cardlab-{config.game.name}"
+RUN_TAG = "cardlab.run"
+_AGENT_TAG, _RESULTS_TAG = "cardlab.agent_sha256", "cardlab.results"
+_MAX_NAME = 250  # MLflow's limit on a run's name
+_ROWS_AT_ONCE = 25  # MLflow takes 1,000 metrics in a request.
 
 
 class Tracker:
@@ -56,42 +38,44 @@ class Tracker:
         self._store = Store() if config.tracking.enabled else None
         self._sender = ThreadPoolExecutor(1)  # A slow store never holds up training.
         self._run = ""
-        self._logged_step, self._rows_sent = -1, 0
-        self._failure: str | None = None
+        self._logged_step, self._rows = -1, list[Row]()
+        self.failure: str | None = None
 
-    def start(self, folder: Path) -> None:
-        """Open the folder's MLflow run. The folder names it by a token, which is stored before the run exists."""
-        self.folder, path = folder, folder / runs.TRACKING
-        if not path.exists():
-            ticket = {"token": uuid.uuid4().hex, "name": self.name, "experiment": experiment_name(self.config)}
-            storage.write_json(path, _TICKET.stamp(ticket | {"tags": _source_tags()}))
-        self._ticket = _TICKET.check(storage.read_json(path), path)
+    def start(self, folder: Path, record: Provenance | None = None) -> None:
+        """Open the MLflow run that the folder's record names by its token, or create it."""
+        self.folder = folder
+        self._record = record or provenance.read(folder) or provenance.of_results(folder)
+        if self._store:
+            self._experiment = self._store.experiment(
+                self.config.tracking.experiment or self._record.experiment or experiment_name(self.config)
+            )
         self._attempt(self._open)
 
     def log_curves(self, curves: list[Row]) -> None:
-        if len(curves) > self._rows_sent:
-            self._rows_sent, rows = len(curves), list(curves)
-            self._sender.submit(self._attempt, lambda store: self._send_curves(store, rows))
+        if len(curves) > len(self._rows):
+            self._rows = list(curves)
+            self._sender.submit(self._attempt, self._send_curves)
 
     def stop(self, status: str) -> None:
         self._sender.shutdown()
-        self._attempt(lambda store: store.client.set_terminated(self._run, status))
+        if self._run:
+            self._attempt(lambda store: store.client.set_terminated(self._run, status))
 
     def finish(self, curves: list[Row], metrics: Mapping[str, Any]) -> str | None:
         """Log whatever the store still lacks, and the model. Returns the model's URI."""
         self._sender.shutdown()
-        self._failure = None  # The store may be back.
-        return self._attempt(lambda store: self._send_all(store, curves, metrics))
+        self._rows, self.failure = curves, None  # The store may be back.
+        return self._attempt(lambda store: self._send_all(store, metrics))
 
     def _attempt(self, action: Callable[[Store], Any]) -> Any:
-        if self._store is None or self._failure:
+        if self._store is None or self.failure:
             return None
         try:
             return action(self._store)
         except Exception as error:
-            self._failure = brief(error)
+            self.failure = f"{self._store.address}: {brief(error)}"
             say(
-                f"warning: MLflow logging failed ({self._failure}). "
+                f"warning: MLflow logging failed ({self.failure}). "
                 f"Nothing is lost: `cardlab log {shlex.quote(str(self.folder))}` logs the run."
             )
             return None
@@ -99,62 +83,114 @@ class Tracker:
     def _open(self, store: Store) -> Any:
         from mlflow.entities import Param
 
-        experiment = store.experiment(self._ticket["experiment"])
-        run = store.find_run(experiment, _RUN_TAG, self._ticket["token"])
-        if run is None:
-            tags = {_RUN_TAG: self._ticket["token"], **self._ticket["tags"]}
-            tags |= {"mlflow.parentRunId": self._parent} if self._parent else {}
-            # MLflow's list cuts names short, so what tells runs apart goes first. The experiment names the game.
-            name = self._ticket["name"].removeprefix(f"{self.config.game.name} ")
-            run = store.client.create_run(experiment, tags=tags, run_name=name)
+        parameters = {key: str(value) for key, value in flatten(self.config.training_keys()).items()}
+        with store.exclusive():
+            run = self._find(store, parameters) or self._create(store)
         self._run = run.info.run_id
         if not run.data.params:
-            parameters = flatten(self.config.training_keys())
-            store.client.log_batch(
-                run.info.run_id, params=[Param(key, str(value)) for key, value in parameters.items()]
-            )
-        store.client.update_run(run.info.run_id, "RUNNING")
+            store.client.log_batch(self._run, params=[Param(*item) for item in parameters.items()])
+        if run.info.status != "FINISHED":
+            store.client.update_run(self._run, "RUNNING")
         self._logged_step = int(run.data.metrics.get("train/step", -1))
         return run
 
-    def _send_curves(self, store: Store, curves: list[Row]) -> None:
-        for row in curves:
-            if row["step"] > self._logged_step:  # A resumed run repeats rows that were sent before the kill.
-                _log_metrics(store, self._run, {"train": row}, int(row["step"]))
-                self._logged_step = int(row["step"])
+    def _find(self, store: Store, parameters: Mapping[str, str]) -> Any:
+        run = store.find_run(self._experiment, RUN_TAG, self._record.token)
+        if self._record.latest.code is not None or not (self.folder / runs.CURVES).exists():
+            return run
+        # Without a record of its own, only its results say which run a folder is.
+        agent, results = _agent_digest(self.folder), provenance.results_hash(self.folder)
+        if run and run.data.tags.get(_AGENT_TAG, agent) == agent:
+            return run
+        if run:  # The token was left behind by an earlier training.
+            self._record = provenance.unknown(results)
+        twins = store.client.search_runs([self._experiment], f"tags.`{_AGENT_TAG}` = '{agent}'")
+        same = (t for t in twins if t.data.tags.get(_RESULTS_TAG, results) == results and t.data.params == parameters)
+        return next(same, None) or store.find_run(self._experiment, RUN_TAG, self._record.token)
 
-    def _send_all(self, store: Store, curves: list[Row], metrics: Mapping[str, Any]) -> str:
-        run = self._open(store)
-        self._send_curves(store, curves)
-        _log_evaluation(store, run, metrics)
-        model = run.data.tags.get(_MODEL_TAG)
-        if not model:
-            store.client.log_artifact(run.info.run_id, str(self.folder / runs.CONFIG))
-            model = models.log(store, run.info.run_id, self.folder / runs.AGENT)
-            store.client.set_tag(run.info.run_id, _AGENT_TAG, _agent_digest(self.folder))
-            store.client.set_tag(run.info.run_id, _MODEL_TAG, model)
-        store.client.set_terminated(run.info.run_id)
+    def _create(self, store: Store) -> Any:
+        tags = {RUN_TAG: self._record.token, **source_tags(self._record)}
+        tags |= {"mlflow.parentRunId": self._parent} if self._parent else {}
+        # MLflow's list cuts names short, so what tells runs apart goes first. The experiment names the game.
+        name = (self._record.name or self.name).removeprefix(f"{self.config.game.name} ")
+        return store.client.create_run(self._experiment, tags=tags, run_name=cut_short(name))
+
+    def _send_curves(self, store: Store) -> None:
+        # A resumed run repeats rows that were sent before the kill.
+        while rows := [row for row in self._rows if row["step"] > self._logged_step][:_ROWS_AT_ONCE]:
+            store.client.log_batch(self._run, [m for row in rows for m in _metrics({"train": row}, int(row["step"]))])
+            self._logged_step = int(rows[-1]["step"])
+
+    def _send_all(self, store: Store, metrics: Mapping[str, Any]) -> str:
+        from mlflow.entities import RunTag
+
+        run, client = self._open(store), store.client
+        self._send_curves(store)
+        if _RESULTS_TAG not in run.data.tags:
+            client.log_artifact(self._run, str(self.folder / runs.CONFIG))
+            if self._record.latest.code is not None:
+                client.log_dict(self._run, self._record.content(), runs.PROVENANCE)
+            if self._record.diff:
+                client.log_text(self._run, self._record.diff, "uncommitted.diff")
+        model = models.log(store, self._run, self.folder / runs.AGENT, self._record.modules)
+        model_id = model.removeprefix("models:/")
+        held = {metric.key for metric in client.get_logged_model(model_id).metrics or ()}
+        figures = _metrics({key: value for key, value in metrics.items() if key != "baselines"}, model=model_id)
+        tags = {
+            **source_tags(self._record),
+            **{
+                f"evaluation.{key}": str(v)
+                for key, v in vars(self.config.evaluation).items()
+                if self._evaluated(metrics)
+            },
+            _AGENT_TAG: _agent_digest(self.folder),
+            _RESULTS_TAG: provenance.results_hash(self.folder),
+            models.MODEL_TAG: model,
+        }
+        new = [m for m in figures if m.key not in held or run.data.metrics.get(m.key) != m.value]
+        client.log_batch(self._run, new, tags=[RunTag(*item) for item in tags.items()])
+        if run.info.status != "FINISHED":
+            client.set_terminated(self._run)
         return model
 
+    def _evaluated(self, metrics: Mapping[str, Any]) -> bool:
+        """Whether the configuration says how these metrics were measured."""
+        return bool(metrics) and "evaluation" in self.config.values
 
-def _log_metrics(store: Store, run: Any, figures: Mapping[str, Any], step: int = 0) -> None:
+
+def source_tags(record: Provenance) -> dict[str, str]:
+    tags = {
+        "cardlab.version": record.cardlab,
+        "cardlab.device": record.device,
+        "cardlab.resumed_at": " ".join(str(later["commit"]) for later in record.resumed) or None,
+        "dvc.experiment": record.dvc_experiment,
+        "mlflow.source.git.commit": record.commit,
+        "mlflow.source.git.dirty": None if record.dirty is None else str(record.dirty).lower(),
+        "mlflow.source.name": f"dvc exp {record.dvc_experiment}" if record.dvc_experiment else "cardlab",
+        "mlflow.source.type": "LOCAL",
+        **{f"package.{name}": version for name, version in record.packages.items()},
+        **{f"input.{key}": digest for key, digest in (record.inputs or {}).items() if key.startswith("agent.")},
+    }
+    with contextlib.suppress(OSError, KeyError):
+        tags["mlflow.user"] = getpass.getuser()
+    return {key: value for key, value in tags.items() if value is not None}
+
+
+def cut_short(name: str) -> str:
+    """The end stays, since it holds the seed."""
+    return name if len(name) <= _MAX_NAME else f"{name[: _MAX_NAME - 31]}…{name[-30:]}"
+
+
+def _agent_digest(folder: Path) -> str:
+    return hashlib.sha256((folder / runs.AGENT).read_bytes()).hexdigest()
+
+
+def _metrics(figures: Mapping[str, Any], step: int = 0, model: str | None = None) -> list[Any]:
     from mlflow.entities import Metric
 
     now = int(time.time() * 1000)
     flat = {key.removesuffix(".mean").replace(".", "/", 1): value for key, value in flatten(figures).items()}
-    store.client.log_batch(run, [Metric(key, value, now, step) for key, value in flat.items() if value is not None])
-
-
-def _log_evaluation(store: Store, run: Any, metrics: Mapping[str, Any]) -> None:
-    _log_metrics(store, run.info.run_id, {key: value for key, value in metrics.items() if key != "baselines"})
-
-
-def log_evaluation(config: Config, folder: Path, metrics: Mapping[str, Any]) -> None:
-    """Add a later evaluation to the run that trained the folder's agent, if the store has that run."""
-    store = Store()
-    run = store.find_run(store.experiment(experiment_name(config)), _AGENT_TAG, _agent_digest(folder))
-    if run:
-        _log_evaluation(store, run, metrics)
+    return [Metric(key, value, now, step, model) for key, value in flat.items() if value is not None]
 
 
 @contextlib.contextmanager
@@ -165,8 +201,10 @@ def parent_run(config: Config, name: str, token: str) -> Iterator[str | None]:
         return
     store = Store()
     experiment = store.experiment(experiment_name(config))
-    run = store.find_run(experiment, _RUN_TAG, token)
-    run = run or store.client.create_run(experiment, tags={_RUN_TAG: token, **_source_tags()}, run_name=name)
+    tags = {RUN_TAG: token, **source_tags(Provenance(token, cardlab=__version__, **provenance.checkout()))}
+    with store.trying("start the sweep's run"):
+        run = store.find_run(experiment, RUN_TAG, token)
+        run = run or store.client.create_run(experiment, tags=tags, run_name=cut_short(name))
     status = "KILLED"
     try:
         yield run.info.run_id
@@ -178,10 +216,18 @@ def parent_run(config: Config, name: str, token: str) -> Iterator[str | None]:
 
 def log_folder(config: Config, folder: Path, name: str, parent: str | None = None) -> str:
     """Log a finished run folder, or complete its log. Returns the model's URI."""
-    run = runs.Run.load(folder)
+    return _log(config, folder, name, runs.Run.load(folder).metrics, parent)
+
+
+def log_evaluation(config: Config, folder: Path, metrics: Mapping[str, Any]) -> None:
+    """Add an evaluation to the run that trained the folder's agent."""
+    _log(config, folder, f"{config.agent_name} seed={config.seed}", metrics)
+
+
+def _log(config: Config, folder: Path, name: str, metrics: Mapping[str, Any], parent: str | None = None) -> str:
     tracker = Tracker(config, name, parent)
-    tracker.start(folder)
-    model = tracker.finish(run.curves, run.metrics)
+    tracker.start(folder, provenance.of_results(folder))
+    model = tracker.finish(storage.read_json(folder / runs.CURVES), metrics)
     if model is None:
         raise CardlabError(f"{folder} could not be logged")
     return model

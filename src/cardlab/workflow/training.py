@@ -1,24 +1,26 @@
-"""One training run, from its configuration to its finished folder."""
+"""One training run, from its configuration to its finished folder and its record."""
 
-from collections.abc import Sequence
+import contextlib
+import dataclasses
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from threadpoolctl import threadpool_limits
-
-from cardlab import runs
+from cardlab import __version__, runs
 from cardlab.agents import files
 from cardlab.arena import evaluation
 from cardlab.core import storage
-from cardlab.core.errors import TrainingError
-from cardlab.core.progress import progress_bar, say
-from cardlab.learn.loop import Interrupted, Row, Training
-from cardlab.workflow import folders, learners
+from cardlab.core.errors import CardlabError
+from cardlab.core.progress import say
+from cardlab.learn.loop import Learner, Row
+from cardlab.workflow import folders, learners, learning, machine, provenance
+from cardlab.workflow.folders import label
+from cardlab.workflow.ingredients import Ingredients, changed
 from cardlab.workflow.schema import Config
 from cardlab.workflow.tracking import Tracker
 
-_UNNAMED = ("game", "agent", "reward", "seed", "out", "threads", "device", "checkpoint_seconds", "snapshots")
+__all__ = ["Outcome", "Trial", "check_finished", "label", "learn", "reporting", "run"]
 
 
 @dataclass(frozen=True)
@@ -38,18 +40,6 @@ class Outcome(NamedTuple):
     model: str | None = None  # its MLflow URI
 
 
-def label(config: Config, overrides: Sequence[str]) -> str:
-    """A name to tell runs apart at a glance: the game, the reward or agent, what was overridden, the seed."""
-    words = [config.game.name, config.reward if config.game.seats == 2 else config.agent_name]
-    for override in overrides:
-        key, _, value = override.lstrip("+").partition("=")
-        if key == "experiment":
-            words.append(value)
-        elif key not in _UNNAMED and not key.startswith(("hydra", "tracking.")):
-            words.append(f"{key.rpartition('.')[2]}={value}")
-    return " ".join([*words, f"seed={config.seed}"])
-
-
 def run(
     config: Config,
     name: str,
@@ -65,16 +55,20 @@ def run(
     company = company or learners.check(config)
     if folder:
         folders.check(folder, config.identity())
+        if folders.is_finished(folder):
+            check_finished(folder, config, company)
+            say(f"{folder} has finished already.")
+            return Outcome(name, folder, runs.Run.load(folder).metrics)
+    learner = learning.prepare(config, company)
     tracker = Tracker(config, name, parent)
     if folder:
         claim = folders.claim(folder, config.identity())
     else:
         claim = folders.claim_fresh(Path("runs") / folders.folder_name(name, config), config.identity())
-    with claim as folder:
-        if folders.is_finished(folder):
-            say(f"{folder} has finished already.")
+    with claim as folder, reporting(tracker):
+        if folders.is_finished(folder):  # Another process was quicker.
             return Outcome(name, folder, runs.Run.load(folder).metrics)
-        agent, curves = learn(config, company, folder, tracker)
+        agent, curves = learn(config, company, folder, tracker, learner)
         simulation = evaluation.simulate(agent.trained_on, config.evaluation)
         metrics = evaluation.evaluate(agent.trained_on, agent, simulation, company.opponent)
         storage.write_json(folder / runs.METRICS, metrics)
@@ -83,37 +77,56 @@ def run(
     return Outcome(name, folder, metrics, model)
 
 
-def learn(config: Config, company: learners.Company, folder: Path, tracker: Tracker) -> tuple[files.Trained, list[Row]]:
-    """Train in a claimed folder, and write the agent and its curves there."""
-    learner = learners.build(config, company)
-    training = Training(learner, folder / runs.CHECKPOINT, config.training_keys())
-    unit = "hands" if config.agent_name == "qlearning" else "turns"
-    if learner.progress:
-        say(f"Resuming {folder} from {learner.progress:,} of {learner.budget:,} {unit}.")
+@contextlib.contextmanager
+def reporting(tracker: Tracker) -> Iterator[None]:
+    """However the work ends, its MLflow run is not left RUNNING."""
+    try:
+        yield
+    except BaseException as error:
+        tracker.stop("FAILED" if isinstance(error, Exception) else "KILLED")
+        raise
+
+
+def learn(
+    config: Config, company: learners.Company, folder: Path, tracker: Tracker, learner: Learner | None = None
+) -> tuple[files.Trained, list[Row]]:
+    """Train in a claimed folder, and write the agent, its curves and its provenance there."""
+    learner = learner or learning.prepare(config, company)
+    ingredients, device = Ingredients.of(config, company), machine.describe_device(config)
+    record = provenance.read(folder)
+    if (folder / runs.CHECKPOINT).exists():
+        record = record or provenance.unknown(folders.fresh_token())
+        _check_resumable(folder, record, ingredients, config.resume)
+        record = provenance.resume(record, ingredients, device)
+    elif record is None or record.code is None or record.differences(ingredients):
+        record = provenance.begin(config, tracker.name, ingredients, device)
+    record = dataclasses.replace(record, experiment=config.tracking.experiment or record.experiment, results=None)
+    record.save(folder)
     tracker.start(folder)
-    with progress_bar(tracker.name, learner.budget, unit, learner.progress) as bar, threadpool_limits(1, "blas"):
+    agent, curves = learning.learn(config, learner, company.opponent, folder, tracker.name, tracker.log_curves)
+    provenance.seal(record, folder)
+    return agent, curves
 
-        def sink(progress: int, curves: list[Row]) -> None:
-            if progress * config.snapshots // learner.budget > bar.n * config.snapshots // learner.budget:
-                files.save(learner.agent(), folder / runs.SNAPSHOTS / f"{progress:013d}.npz")
-            bar.update(progress - bar.n)
-            tracker.log_curves(curves)
 
-        try:
-            training.run(
-                evaluation.monitor(learner.agent().trained_on, company.opponent), sink, config.checkpoint_seconds
-            )
-        except Interrupted:
-            tracker.stop("KILLED")
-            raise Interrupted(f"Saved in {folder}. Give the same command again to resume.") from None
-        except TrainingError as error:
-            tracker.stop("FAILED")
-            kept = f"\nThe last good checkpoint is kept: {training.checkpoint}" if training.checkpoint.exists() else ""
-            raise TrainingError(f"{error}{kept}") from None
+def _check_resumable(folder: Path, record: provenance.Provenance, now: Ingredients, resume: str) -> None:
+    """A checkpoint goes on under the code that made it, or under a later release."""
+    before = record.latest
+    if before.inputs is not None and (names := changed(before.inputs, now.inputs)):
+        raise CardlabError(
+            f"{folder} cannot resume: {names} changed since it began; restore that, or give another out="
+        )
+    names = changed(before.code or {}, now.code) if before.cardlab == __version__ else ""
+    if names and resume != "any_code":
+        raise CardlabError(
+            f"{folder} cannot resume: the code changed since it began ({names}); "
+            "give another out=, or resume=any_code to go on and have that recorded"
+        )
 
-    agent = learner.agent()
-    files.save(agent, folder / runs.AGENT)
-    storage.write_json(folder / runs.CURVES, training.curves.rows)
-    if agent.trained_on.offer("table"):
-        storage.write_atomic(folder / runs.POLICY, runs.policy_csv(agent))
-    return agent, training.curves.rows
+
+def check_finished(folder: Path, config: Config, company: learners.Company) -> None:
+    """Before a finished run stands in for this one: refuse other inputs, and remark on other code."""
+    before, now = provenance.of_results(folder).latest, Ingredients.of(config, company)
+    if before.inputs is not None and (names := changed(before.inputs, now.inputs)):
+        raise CardlabError(f"{folder} holds a run from before {names} changed; give another out=")
+    if before.code is not None and (names := changed(before.code, now.code)):
+        say(f"warning: {folder} was trained before the code changed ({names}).")

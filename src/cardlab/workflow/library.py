@@ -1,0 +1,100 @@
+"""Training, evaluating and logging as Python functions. The commands of the same names call them."""
+
+import dataclasses
+import html
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from cardlab import runs
+from cardlab.agents.base import Agent
+from cardlab.agents.loading import AgentLike, game_of, opened
+from cardlab.arena import evaluation, summary
+from cardlab.arena.compare import choose_game
+from cardlab.core import plugins, settings
+from cardlab.core.errors import CardlabError
+from cardlab.core.progress import say
+from cardlab.workflow import learners, planning, tracking, training
+from cardlab.workflow.records import Record
+from cardlab.workflow.schema import Config
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class Run(runs.Run):
+    """What `train` returns. It stands for its folder wherever an agent or a path is taken."""
+
+    label: str = ""
+    model: str | None = None  # its MLflow URI, if it was logged just now
+
+    def __repr__(self) -> str:
+        return f"{summary.describe(self.label, self.metrics)}\n  run folder: {self.folder}"
+
+    def _repr_html_(self) -> str:
+        """A notebook shows the report, in a frame that keeps its styles to itself."""
+        from cardlab.report import render
+
+        page = html.escape(render([self]))
+        return (
+            f'<iframe sandbox title="cardlab report" srcdoc="{page}" style="width:100%;height:720px;border:0"></iframe>'
+        )
+
+
+def train(*overrides: str, config_dir: plugins.Folder = None, record: str | os.PathLike[str] | None = None) -> Run:
+    """Train and evaluate one agent, as `cardlab train` does. Each override is `"key=value"`.
+
+    With a `record`, the overrides change that recorded configuration in place of the defaults.
+    """
+    folder = None if config_dir is None else Path(config_dir).expanduser()
+    recorded = None if record is None else Record.open(os.fspath(record))
+    config = planning.configure(_texts(overrides), folder, recorded)
+    if recorded:
+        recorded.remark(config)
+    outcome = training.run(config, training.label(config, overrides), config.out)
+    return Run(**vars(runs.Run.load(outcome.folder)), label=outcome.label, model=outcome.model)
+
+
+def _texts(overrides: Sequence[object]) -> list[str]:
+    if not all(isinstance(override, str) for override in overrides):
+        raise CardlabError('give each override as a text of its own, as in train("experiment=smoke", "seed=1")')
+    return list(map(str, overrides))
+
+
+def evaluate(
+    agent: AgentLike,
+    deals: int | None = None,
+    *,
+    seed: int | None = None,
+    game: str | None = None,
+    config_dir: plugins.Folder = None,
+) -> dict[str, Any]:
+    """What a run's `metrics.json` holds, measured again. Nothing is written.
+
+    A run keeps its own deals, seed and opponent unless these are given. `game` is for an agent that plays several.
+    """
+    plugins.load(config_dir)
+    is_run = isinstance(agent, os.PathLike | str) and Path(agent, runs.CONFIG).is_file()
+    recorded = settings.flatten(runs.read_config(Path(agent))) if is_run else {}  # type: ignore[arg-type]
+    given = {"deals": deals, "seed": seed}
+    terms = {key: recorded.get(f"evaluation.{key}") if value is None else value for key, value in given.items()}
+    plan = settings.parse(evaluation.Evaluation, {key: value for key, value in terms.items() if value is not None})
+    with opened(agent) as player:
+        trained = getattr(getattr(player, "policy", player), "trained_on", None)
+        played = trained if trained and game in (None, game_of(player)) else choose_game([player], game, {})
+        player.check(played)
+        rival = _rival(recorded.get("agent.opponent"))
+        return evaluation.evaluate(played, player, evaluation.simulate(played, plan), rival)
+
+
+def _rival(name: object) -> Agent | None:
+    try:
+        return None if name is None else learners.load_company("agent.opponent", str(name))
+    except CardlabError as error:
+        say(f"warning: vs_opponent is left out: {error}")
+        return None
+
+
+def log(folder: Path, experiment: str | None = None) -> str:
+    """Log a finished run to MLflow, or complete its log. Returns the URI of its model."""
+    config = Config(runs.read_config(folder) | {"tracking": {"experiment": experiment}}, trusted=False)
+    return tracking.log_folder(config, folder, training.label(config, []))

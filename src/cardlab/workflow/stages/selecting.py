@@ -1,0 +1,25 @@
+"""The select stage."""
+
+from pathlib import Path
+
+from cardlab import runs
+from cardlab.agents import files
+from cardlab.arena.selection import best_against
+from cardlab.core import storage
+from cardlab.workflow.schema import Config
+
+
+def select(candidates: Path, pool: Path, out: Path, results: Path) -> None:
+    """Keep the snapshot in `candidates` that does best against the earlier agents in `pool`."""
+
+    def agents(run: Path) -> list[files.Trained]:
+        loaded = {path: files.load(path) for path in sorted(run.glob(f"{runs.SNAPSHOTS}/*.npz"))}
+        for path, agent in loaded.items():
+            agent.name = f"{run.name} at {int(path.stem):,} turns"
+        return list(loaded.values())
+
+    config = Config(runs.read_config(candidates))
+    variants = [config.game.from_options(config.game.options() | rules) for rules in getattr(config.agent, "mix", ())]
+    best, table = best_against(agents(candidates), agents(pool), variants or [config.game])
+    files.save(best, out)
+    storage.write_json(results, {"chosen": best.name, "win_rate_against_pool": table})

@@ -1,0 +1,30 @@
+"""The train stage. DVC deletes outputs before a stage runs, so training happens in a work folder."""
+
+import shutil
+from pathlib import Path
+
+from cardlab import runs
+from cardlab.core import storage
+from cardlab.workflow import folders, learners, learning, provenance, training
+from cardlab.workflow.ingredients import Ingredients
+from cardlab.workflow.stages.resolved import read, work_folder
+from cardlab.workflow.tracking import Tracker
+
+
+def train(resolved: Path, out: Path) -> None:
+    config, name = read(resolved)
+    company, keys = learners.check(config), config.training_keys()
+    work = work_folder(keys, config.snapshots, Ingredients.of(config, company))
+    learner, tracker = learning.prepare(config, company), Tracker(config, name)
+    with folders.claim(work, keys), training.reporting(tracker):
+        _, curves = training.learn(config, company, work, tracker, learner)
+        for path in (work / runs.CONFIG, *runs.results(work)):
+            storage.write_atomic(out / path.relative_to(work), path.read_bytes())
+        (out / runs.TRACKING).unlink(missing_ok=True)
+        record = provenance.of_results(work)
+        provenance.archive(record)
+        if not (out / runs.SNAPSHOTS).exists():  # With snapshots the whole folder is an output, which DVC hashes.
+            record.save(out)
+        tracker.start(out, record)
+        tracker.finish(curves, {})
+    shutil.rmtree(work)

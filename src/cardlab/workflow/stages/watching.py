@@ -1,0 +1,61 @@
+"""Files that a configuration names: other agents, and the user's modules.
+
+dvc.yaml cannot list them, since they come and go with params.yaml. So a pipeline's first stage
+notes them in inputs/named.yaml. While that names any, dvc.yaml has one more stage, which always
+runs and writes their hashes beside it. The first stage depends on that folder.
+"""
+
+import contextlib
+from collections.abc import Collection, Iterable
+from pathlib import Path
+
+import yaml
+
+from cardlab.agents.loading import BASELINES
+from cardlab.core import plugins, storage
+from cardlab.core.errors import CardlabError
+from cardlab.workflow import ingredients, learners
+from cardlab.workflow.schema import Config
+
+_NAMED, _HASHES = "named.yaml", "hashes.json"
+_HEADER = "# Written by the pipeline: the agents and modules that its configurations name.\n"
+
+
+def agents_of(config: Config, outputs: Collection[Path] = ()) -> dict[str, str]:
+    """By key. `outputs` are other stages' own, which dvc.yaml declares."""
+    named = {f"agent.{key}": getattr(config.agent, key, None) for key in learners.Company._fields}
+    return {
+        key: name
+        for key, name in named.items()
+        if name and name not in ("opponent", *BASELINES) and Path(name) not in outputs
+    }
+
+
+def hashes_of(config: Config, outputs: Collection[Path] = ()) -> dict[str, str]:
+    loaded = {key: learners.load_company(key, name) for key, name in agents_of(config, outputs).items()}
+    agents = {key: digest for key, agent in loaded.items() if (digest := ingredients.agent_hash(agent))}
+    return agents | ingredients.module_hashes(ingredients.user_modules(config))
+
+
+def note(folder: Path, configs: Iterable[Config], outputs: Collection[Path] = ()) -> None:
+    agents, modules = set[str](), set[str]()
+    for config in configs:
+        agents.update(agents_of(config, outputs).values())
+        modules.update(ingredients.user_modules(config))
+    named = {"watch": ["files"] if agents or modules else [], "agents": sorted(agents), "modules": sorted(modules)}
+    storage.write_atomic(folder / _NAMED, _HEADER + yaml.safe_dump(named, sort_keys=False))
+    if named["watch"]:
+        inputs(folder)
+    else:
+        (folder / _HASHES).unlink(missing_ok=True)
+
+
+def inputs(folder: Path) -> None:
+    """A file that is gone is no error here: params.yaml may have stopped naming it."""
+    named = storage.read_yaml(folder / _NAMED)
+    plugins.search(Path.cwd())
+    hashes: dict[str, str | None] = dict(ingredients.module_hashes(named["modules"]))
+    for name in named["agents"]:
+        with contextlib.suppress(CardlabError):
+            hashes[name] = ingredients.named_agent_hash(name)
+    storage.write_json(folder / _HASHES, hashes)
