@@ -118,10 +118,12 @@ class Comparison:
             itertools.combinations(groups, 2) if len(groups) <= _MOST_CROSSED else ((groups[0], g) for g in groups[1:])
         )
         span = measure.bounds[1] - measure.bounds[0]
-        return [
-            Gap(*pair, _within(gap(*(measure.sign * group.values[name] for group in pair), len(groups)), -span, span))
-            for pair in pairs
-        ]
+
+        def between(ahead: Group, behind: Group) -> Gap:
+            estimate = gap(measure.sign * ahead.values[name], measure.sign * behind.values[name], len(groups))
+            return Gap(ahead, behind, _within(estimate, -span, span))
+
+        return list(itertools.starmap(between, pairs))
 
     @property
     def conclusion(self) -> str:
@@ -133,7 +135,8 @@ class Comparison:
         for verdict, opening in _WORDS.items():
             gaps = [found for found in self.gaps[: len(others)] if found.verdict == verdict]
             named = [
-                f"{found.behind.label} (gap {measure.gap_text(found.estimate)}, {found.seeds[0]} and {found.seeds[1]} seeds)"
+                f"{found.behind.label} (gap {measure.gap_text(found.estimate)}, "
+                f"{found.seeds[0]} and {found.seeds[1]} seeds)"
                 for found in gaps[:_MOST_NAMED]
             ]
             more = f"; and {len(gaps) - len(named)} more" if len(gaps) > len(named) else ""

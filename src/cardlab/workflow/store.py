@@ -138,8 +138,8 @@ class Store:
             experiment: Any = self.client.get_experiment_by_name(name)
         if experiment.lifecycle_stage == "deleted":  # Restoring it would bring back every run that was deleted.
             raise CardlabError(
-                f"the MLflow experiment {name} was deleted; name another (tracking.experiment=, or --experiment for `cardlab log`), "
-                f"or restore it and its runs with `mlflow experiments restore -x {experiment.experiment_id}`"
+                f"the MLflow experiment {name} was deleted; name another with tracking.experiment= (--experiment for "
+                f"`cardlab log`), or restore it and its runs with `mlflow experiments restore -x {experiment.experiment_id}`"
             )
         return experiment.experiment_id
 
