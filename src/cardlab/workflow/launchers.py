@@ -21,12 +21,14 @@ from cardlab.workflow.schema import Config
 from cardlab.workflow.tracking import Tracker
 from cardlab.workflow.training import Outcome, Trial
 
+_QUIET = ("hydra/hydra_logging=disabled", "hydra/job_logging=none", "hydra.output_subdir=null", "hydra.job.chdir=false")
+
 
 @contextlib.contextmanager
 def settings(overrides: list[str], config_dir: Path | None) -> Iterator[tuple[HydraContext, DictConfig]]:
     with compose.hydra_session(config_dir) as hydra, tempfile.TemporaryDirectory() as scratch:
         try:
-            chosen = hydra.compose_config("config", [f"hydra.sweep.dir='{scratch}'", *overrides], RunMode.MULTIRUN)
+            chosen = hydra.compose_config(None, [*_QUIET, f"hydra.sweep.dir='{scratch}'", *overrides], RunMode.MULTIRUN)
         except HydraException as error:
             raise CardlabError(compose.explain(error, [])) from None
         yield HydraContext(config_loader=hydra.config_loader, callbacks=Callbacks(chosen)), chosen

@@ -7,7 +7,7 @@ from pathlib import Path
 from cardlab import runs
 from cardlab.core.errors import CardlabError
 from cardlab.core.progress import say
-from cardlab.workflow import compose, folders, provenance, training
+from cardlab.workflow import compose, folders, provenance
 from cardlab.workflow.records import Record
 from cardlab.workflow.schema import Config
 
@@ -24,7 +24,9 @@ def configure(
     if record:
         return record.compose(overrides, config_dir)
     config = compose.compose(overrides, config_dir)
-    place = place or (lambda own: [own.out] if own.out else _unfinished(training.label(own, overrides), own))
+    if not _may_hold_runs(config.out or Path("runs")):
+        return config
+    place = place or (lambda own: [own.out] if own.out else _unfinished(folders.label(own, overrides), own))
     with contextlib.suppress(CardlabError):
         earlier = compose.compose([*overrides, _UNTUNED], config_dir)
         for folder in place(earlier) if earlier.identity() != config.identity() else ():
@@ -32,6 +34,10 @@ def configure(
                 say(f"{folder} keeps the recipe that an earlier release gave this command.")
                 return earlier
     return config
+
+
+def _may_hold_runs(folder: Path) -> bool:
+    return folder.is_dir() and ((folder / runs.CONFIG).exists() or any(folder.glob(f"[!.]*/{runs.CONFIG}")))
 
 
 def _unfinished(name: str, config: Config) -> list[Path]:

@@ -13,6 +13,8 @@ from cardlab.workflow import folders, learners, provenance, sweep
 from cardlab.workflow.ingredients import Ingredients
 from cardlab.workflow.training import Trial
 
+Questions = dict[str, list[Trial]]
+
 
 @dataclass(frozen=True)
 class Design:
@@ -31,20 +33,30 @@ class Design:
         return [list({word.partition("=")[0]: word for word in words}.values()) for words in lines]
 
 
-def run(params: Path, work: Path, out: Path) -> list[Trial]:
+def read_design(params: Path) -> Design:
+    return settings.parse(Design, storage.read_yaml(params), f"{params}: ")
+
+
+def plan(design: Design) -> Questions:
+    return {
+        question: [trial for overrides in design.sweeps(question) for trial in sweep.plan(overrides)]
+        for question in design.questions
+    }
+
+
+def run(params: Path, work: Path, out: Path, questions: Questions | None = None) -> None:
     """Train in `work`, skipping what has finished there, and copy each question's runs to a folder in `out`.
 
     A trial's folder is named after its code and inputs too, so nothing old is reused.
     """
-    design = settings.parse(Design, storage.read_yaml(params), f"{params}: ")
-    trials: dict[str, Trial] = {}
-    members: dict[str, list[Trial]] = {question: [] for question in design.questions}
-    for question, own in members.items():
-        for overrides in design.sweeps(question):
-            for trial in sweep.plan(overrides):  # Questions share a trial that they have in common.
-                ingredients = Ingredients.of(trial.config, learners.check(trial.config, on_this_machine=False))
-                placed = dataclasses.replace(trial, folder=work / folders.digest(ingredients) / trial.folder.name)
-                own.append(trials.setdefault(folders.digest(trial.config.identity()), placed))
+    design = read_design(params)
+    trials: dict[str, Trial] = {}  # Questions share a trial that they have in common.
+    members: dict[str, list[Trial]] = {}
+    for question, own in (plan(design) if questions is None else questions).items():
+        for trial in own:
+            ingredients = Ingredients.of(trial.config, learners.check(trial.config, on_this_machine=False))
+            placed = dataclasses.replace(trial, folder=work / folders.digest(ingredients) / trial.folder.name)
+            members.setdefault(question, []).append(trials.setdefault(folders.digest(trial.config.identity()), placed))
 
     name = " ".join(filter(None, [design.name, design.experiment]))
     outcomes = sweep.execute(list(trials.values()), name, shlex.split(design.launcher))
@@ -55,4 +67,3 @@ def run(params: Path, work: Path, out: Path) -> list[Trial]:
             for path in (trial.folder / runs.CONFIG, *runs.results(trial.folder)):
                 storage.write_atomic(out / question / path.relative_to(trial.folder.parent), path.read_bytes())
             provenance.archive(provenance.of_results(trial.folder))
-    return list(trials.values())

@@ -93,7 +93,7 @@ def learn(
     """Train in a claimed folder, and write the agent, its curves and its provenance there."""
     learner = learner or learning.prepare(config, company)
     ingredients, device = Ingredients.of(config, company), machine.describe_device(config)
-    record = provenance.read(folder)
+    record = stored = provenance.read(folder)
     if (folder / runs.CHECKPOINT).exists():
         record = record or provenance.unknown(folders.fresh_token())
         _check_resumable(folder, record, ingredients, config.resume)
@@ -101,7 +101,8 @@ def learn(
     elif record is None or record.code is None or record.differences(ingredients):
         record = provenance.begin(config, tracker.name, ingredients, device)
     record = dataclasses.replace(record, experiment=config.tracking.experiment or record.experiment, results=None)
-    record.save(folder)
+    if record != stored:
+        record.save(folder)
     tracker.start(folder)
     agent, curves = learning.learn(config, learner, company.opponent, folder, tracker.name, tracker.log_curves)
     provenance.seal(record, folder)

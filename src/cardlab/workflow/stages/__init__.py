@@ -14,6 +14,7 @@ _MODULES = {
     "evaluate": "evaluating",
     "report": "reporting",
     "select": "selecting",
+    "plan": "studying",
     "sweep": "studying",
     "compare": "reporting",
 }
