@@ -22,9 +22,44 @@ def test_pettingzoo_checks(rules):
     seed_test(lambda: envs.lostcities(**rules), num_cycles=50)
 
 
-@pytest.mark.parametrize("state", views.PARTS)
+@pytest.mark.parametrize("state", [*views.PARTS, "gymnasium"])
 def test_gymnasium_checks_of_blackjack(state):
-    check_env(envs.blackjack(state=state))
+    tupled, flat = envs.blackjack(state=state), envs.blackjack(state=state, flat=True)
+    check_env(tupled)
+    check_env(flat)
+    assert tuple(flat.reset(seed=1)[0]) == tupled.reset(seed=1)[0]
+
+
+def test_the_gymnasium_state_sees_what_blackjack_v1_sees():
+    def steps(env):
+        """Every kind of step that hitting to the end makes, as its change of total and its two aces."""
+        seen = set()
+        for seed in range(600):
+            before, done = env.reset(seed=seed)[0], False
+            while not done:
+                after, reward, done, _, _ = env.step(1)
+                assert after in env.observation_space and after[1] == before[1] and done == (after[0] > 21) == -reward
+                seen.add((after[0] - before[0], before[2], after[2], done))
+                before = after
+        return seen
+
+    ours, theirs = envs.blackjack(state="gymnasium", decks="infinite"), gymnasium.make("Blackjack-v1")
+    assert (ours.observation_space, ours.action_space) == (theirs.observation_space, theirs.action_space)
+    assert {step for step in steps(ours) if not step[1]} == {step for step in steps(theirs) if not step[1]}
+
+
+@pytest.mark.parametrize(("options", "most"), [({"natural": True, "sab": False}, 1.5), ({"natural": True}, 1)])
+def test_blackjack_v1s_own_options_keep_their_meaning(options, most):
+    env = envs.blackjack(state="gymnasium", **options)
+    assert max(env.reset(seed=seed) and env.step(0)[1] for seed in range(200)) == most
+
+
+@pytest.mark.slow
+def test_stable_baselines_learns_on_the_flat_observation():
+    sb3 = pytest.importorskip("stable_baselines3")
+    env = envs.blackjack(state="gymnasium", flat=True)
+    model = sb3.PPO("MlpPolicy", env, n_steps=64, device="cpu").learn(64)
+    assert model.predict(env.reset(seed=0)[0])[0] in (0, 1)
 
 
 @pytest.mark.parametrize(

@@ -289,3 +289,34 @@ def test_each_games_flags_need_that_game(grade):
     chart = ROOT / "examples" / "casino_chart.csv"
     assert "--no-double-after-split is a rule of the casino's game" in grade(chart, "--no-double-after-split")
     assert "--natural is no rule of the casino's game" in grade(chart, "--casino", "--natural", "pays")
+
+
+def test_the_printed_casino_chart_reads_back_to_its_value(grade, cli):
+    rules = [
+        "--decks",
+        "infinite",
+        "--surrender",
+        "--no-double-after-split",
+        "--max-hands",
+        2,
+        "--blackjack-pays",
+        "6:5",
+    ]
+    printed = json.loads(text := cli("chart", *rules, "--json")[1])
+    for path in put("best.csv", cli("chart", *rules)[1]), put("best.json", text):
+        result = grade(path, "--casino", *rules)
+        assert (result["exact_value"], result["rules"]) == (printed["exact_value"], printed["rules"])
+    assert result.keys() == grade("best.csv").keys()
+    assert cardlab.grade("optimal", casino=True, decks="infinite")["exact_value"] == pytest.approx(
+        -0.00511734, abs=1e-8
+    )
+
+
+def test_a_table_with_a_row_for_each_set_of_legal_moves():
+    rows = [(*state, "stay hit", *values, None, None) for state, values in Q.items()]
+    rows += [
+        (11, 6, False, "stay hit double", 0.1, 0.2, 0.4, None),
+        (16, 6, False, "stay hit split", 0.1, 0.0, None, 0.3),
+    ]
+    frame = pd.DataFrame(rows, columns=["total", "dealer", "soft", "legal", "stay", "hit", "double", "split"])
+    assert read_chart(frame).cells == read_chart(CHARTS).cells | {("hard", 11, 5): "D", ("pair", 7, 5): "P"}

@@ -1,7 +1,8 @@
 """`grade`."""
 
 import json
-from argparse import Namespace
+from argparse import ArgumentTypeError, Namespace
+from fractions import Fraction
 
 import cardlab
 from cardlab.core.commands import Commands
@@ -32,11 +33,18 @@ def add(commands: Commands) -> None:
     casino.add_argument("--no-double-after-split", dest="double_after_split", action="store_false", default=None)
     casino.add_argument("--max-hands", type=int, metavar="N", help="to split up to, from 1 to 4 (default: 4)")
     casino.add_argument("--surrender", action="store_true", default=None)
-    casino.add_argument("--blackjack-pays", type=float, metavar="X", help="1.2 for 6:5 (default: 1.5)")
+    casino.add_argument("--blackjack-pays", type=_odds, metavar="X", help="such as 1.2 or 6:5 (default: 1.5)")
 
 
 def _decks(text: str) -> int | str:
     return int(text) if text.isdecimal() else text
+
+
+def _odds(text: str) -> float:
+    try:
+        return float(Fraction(text.replace(":", "/")))
+    except (ValueError, ArithmeticError):
+        raise ArgumentTypeError(f"write a number such as 1.2 or 6:5, not {text}") from None
 
 
 def grade(arguments: Namespace) -> None:

@@ -28,6 +28,7 @@ _TITLES = {  # matched against a title's letters and digits, in lower case
     r"(showing|shows?|shown|value|val|sum|total|hand)?|upcard|showing|showcard",
     "soft": r"(is)?soft(ace|hand)?|(player)?(has)?use?able(ace)?",
     "hard": r"(is)?hard",
+    "legal": r"legal(moves|actions)?|candouble",
     "any_ace": r"anyace",
     "kind": r"(hand|player)?(kind|type|group|category)",
     "pair": r"(is)?pair(rank|card|value)?|cansplit",

@@ -15,7 +15,7 @@ from cardlab.blackjack.charts.sheets import MAX_ROWS, Grid, Source, card, grid_o
 from cardlab.core.errors import CardlabError, shown, suggest
 
 _MAX_DEPTH = 6
-_LIKELY = (r"q( ?(table|values?|vals?))?", r"(\w+ )?(policy|pi|strategy)")  # names of the table, best first
+_LIKELY = (r"q( ?(table|values?|vals?))?", r"(\w+ )?(policy|pi|strategy|chart)")  # names of the table, best first
 
 
 def sources(table: Any, sheet: str | None, order: Order, matlab: bool = False) -> list[Source]:

@@ -53,6 +53,9 @@ def gather(table: Table, choices: Choices, order: Order, section: str | None = N
         | {"where": row.where, "section": heading or section or ""}
         for index, (row, heading) in enumerate(zip(table.rows, table.sections, strict=True))
     ]
+    if "legal" in named:
+        records = _with_most_moves(records)
+        choices.note("Of a state's rows, the one with the most legal moves was read for all of its hands.")
     ignored = ", ".join(column.title for column in table.columns if column.title and column.name is None)
     choices.note(f"These columns were ignored: {ignored}." if ignored else "")
     numbers = order.of_codes(() if "hit" in named and "stay" in named else named["action"], choices.note)
@@ -77,6 +80,21 @@ def _with_states(table: Table, order: Order, choices: Choices) -> Table:
     if all(column.name in MOVES for column in table.columns):
         order = dataclasses.replace(order, names=tuple(str(column.name) for column in table.columns))
     return headers.named(arrays.grid(array, order, choices.note)) or table
+
+
+def _with_most_moves(records: list[Record]) -> list[Record]:
+    """A chart has one cell for a hand of any size, where a learner has a state for each set of legal moves."""
+    by_state: dict[tuple[str, ...], list[Record]] = defaultdict(list)
+    for record in records:
+        if "split" in record["legal"]:
+            record.setdefault("pair", "yes")
+        state = [record.get(name, "") for name in (*OF_HAND, "kind", "hard", "pair", "dealer", "section")]
+        by_state[tuple(state)].append(record)
+
+    def size(record: Record) -> int:
+        return FLAGS.get(whole(record["legal"]), len(labels.words(record["legal"]).split()))
+
+    return [record for rows in by_state.values() for record in rows if size(record) == max(map(size, rows))]
 
 
 def _decisions(
@@ -136,6 +154,8 @@ def _add(decisions: list[tuple[Record, Action | Values]], choices: Choices) -> N
     parts = [part for part in (*OF_HAND, "dealer") if part in records[0] and part != "soft"]
     if any(label and label.kind for label in found):
         parts.insert("total" in parts, "soft")
+    if "split" in records[0] and not any(label and label.cards for label in found):
+        choices.note("The values of split were ignored, since no row is marked as a pair.")
     padded = any(whole(record.get("dealer", "")) == "10" for record in records)  # An array's dealer 0 is then no card.
     for (record, said), label in zip(decisions, found, strict=True):
         where, pair = record["where"], bool(label and label.cards and label.cards[0] == label.cards[1])
