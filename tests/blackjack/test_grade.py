@@ -35,6 +35,7 @@ CHARTS = {
         *([t, *HARD[t], "", t, *SOFT[t]] for t in range(12, 22)),
     ],
     "transposed": list(zip(*table(SHORT), strict=True)),
+    "cards in words": table(SHORT, ["Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine", "Ten", "Ace"]),
     "16H 18S": labelled("{}H", "{}S"),
     "both totals of a soft hand": table([*HARD.items(), *((f"{t - 10}/{t}", m) for t, m in SOFT.items())]),
     "soft hands by their other card": [*table(HARD.items()), ["Soft"], *([t - 11, *SOFT[t]] for t in range(13, 21))],

@@ -79,6 +79,7 @@ IN_MEMORY = {
     "array, dealer first": ARRAY.transpose(1, 0, 2, 3),
     "array, untrained under 12": ARRAY * (np.arange(32) >= 12)[:, None, None, None],
     "the textbook's array": ARRAY[12:22, 1:],
+    "array of moves, ace as 11": np.concatenate([0 * ARRAY[:, :2], ARRAY[:, 2:], ARRAY[:, 1:2]], 1).argmax(axis=-1),
     "array of moves": ARRAY.argmax(axis=-1),
     "an array for each kind": {"no_usable_ace": ARRAY[:, :, 0].argmax(-1), "usable_ace": ARRAY[:, :, 1].argmax(-1)},
     "matrix with its states": FRAME.to_numpy(float),
@@ -119,7 +120,7 @@ FILES = {
     "nested.json": json.dumps(nested(Q.get)),
     "array.json": json.dumps(ARRAY.tolist()),
     "pairs.json": json.dumps(list(Q.items())),
-    "records.json": json.dumps([{"state": state, "q_values": values} for state, values in Q.items()]),
+    "records.json": json.dumps([{"q_values": values, "state": state} for state, values in Q.items()]),
     "frame.json": FRAME.to_json(),
     "split.json": FRAME.to_json(orient="split"),
     "by_move.json": FRAME.set_index(list(FRAME.columns[:3])).to_json(),
@@ -127,6 +128,9 @@ FILES = {
     "printed.txt": str(IN_MEMORY["defaultdict of arrays, with bust states"]),
     "unquoted.csv": "state,stay,hit\n" + "".join(f"{state},{stay},{hit}\n" for state, (stay, hit) in Q.items()),
     "listed.csv": "state,q_values\n" + "".join(f'"{state}",{np.array(values)}\n' for state, values in Q.items()),
+    "items.csv": pd.DataFrame([(state, np.array(values)) for state, values in Q.items()]).to_csv(),
+    "remark.csv": FRAME.assign(**{"": ["check this", *[""] * (len(Q) - 1)]}).to_csv(index=False),
+    "versus.json": json.dumps({f"{'soft' if s else 'hard'}_{t}_vs_{d}": letter(t, d, s) for t, d, s in STATES}),
     "no_header.csv": FRAME.to_csv(header=False, index=False),
     "only_an_index.csv": pd.DataFrame(FRAME.to_numpy()).to_csv(),
     "turned.csv": pd.DataFrame(Q).T.to_csv(),
@@ -210,6 +214,15 @@ def test_matlab_counts_from_one_and_has_no_usual_order(grade):
 def test_a_table_that_cannot_be_read_for_sure_is_refused(table, message):
     with pytest.raises(cardlab.CardlabError, match=message):
         cardlab.grade(table)
+
+
+def test_only_rare_states_may_be_missing():
+    states = views.view("total_aces_dealer").keys.tolist()
+    table = {(t, aces, d + 1): [-0.5, 0.1] if t < 15 else [0.1, -0.5] for t, aces, d in states if aces < 4 + (t > 14)}
+    result = cardlab.grade(table)
+    assert STAY_FROM_15 - 1e-5 < result["exact_value"] < STAY_FROM_15 and "states have no row" in str(result["notes"])
+    with pytest.raises(cardlab.CardlabError, match="no values for total 12, aces 1"):
+        cardlab.grade({state: values for state, values in table.items() if state[1] != 1})
 
 
 class Trap:

@@ -50,7 +50,9 @@ def _about(name: str) -> Iterator[None]:
     try:
         yield
     except CardlabError as error:
-        raise CardlabError(f"{name}: {error}" if name else str(error)) from None
+        raise CardlabError(
+            str(error) if str(error).startswith(f"{name} is") or not name else f"{name}: {error}"
+        ) from None
 
 
 def _gather(strategy: Any, sheet: str | None, columns: Columns) -> tuple[Choices, str]:
@@ -96,8 +98,9 @@ def _read(source: Source, choices: Choices, order: Order) -> None:
             return None
     for grid in source.grids:
         chart.explain_header(grid)
-    divided = [grid for grid in source.grids if 2 * sum(len(row.cells) > 1 for row in grid) > len(grid)]
-    for grid in (divided or source.grids)[:1]:
+    grids = [sheets.trimmed(grid) for grid in source.grids]
+    divided = [grid for grid in grids if 2 * sum(len(row.cells) > 1 for row in grid) > len(grid)]
+    for grid in (divided or grids)[:1]:
         if chart.gather(chart.headed(grid, order, choices.note), choices, order, source.section):
             return None
         if table := headers.loose(grid):

@@ -37,6 +37,8 @@ def grid(array: np.ndarray, order: Order, note: Note, matlab: bool = False) -> G
     if array.dtype.kind == "U" and not order.dealers:  # Letters are a chart, and charts print the ace last.
         order = Order(order.names, (*CARD_NAMES[1:], CARD_NAMES[0]))
     keys = [_keys(part, size, order, matlab) for part, size in zip(parts, array.shape, strict=False)]
+    if "dealer" in parts and len(dealers := keys[axis := parts.index("dealer")]) == KINDS + 2 and not order.dealers:
+        dealers[-1 if array.take(1, axis).any() else 1] = None  # The ace is either 1 or 11.
     note(_description(axes, dict(zip(parts, keys, strict=True))))
 
     rows = []
@@ -54,7 +56,7 @@ def grid(array: np.ndarray, order: Order, note: Note, matlab: bool = False) -> G
 
 def has_totals(matrix: np.ndarray) -> bool:
     """Whether some column holds whole numbers as high as totals are. The rows then carry their own states."""
-    return bool(((matrix == matrix // 1).all(axis=0) & (matrix.max(axis=0) > 11)).any())
+    return bool(((matrix == np.floor(matrix * 1.0)).all(axis=0) & (matrix.max(axis=0) > 11)).any())
 
 
 def _is_filled(values: np.ndarray) -> bool:

@@ -31,6 +31,7 @@ _HANDS = {
     for total in totals
 }
 _CARDS = "cards"
+_RARE = 0.05  # No learner meets every state that counts aces or cards. Those it missed may take this share of games.
 _CASINO_NOTES = {
     "double": "There is no doubling here: D was read as hit (from soft 18 as stay), Dh as hit, and Ds as stay.",
     "surrender": "There is no surrender here: R and Rh were read as hit, and Rs as stay.",
@@ -98,7 +99,7 @@ class Choices:
         hits = np.isin(codes, [code for code, action in ACTIONS.items() if action.move == HIT])
         hits &= ~((codes == "D") & (hands.SOFT & (hands.TOTAL >= 18))[:, None])
         if self.states:  # A state that the strategy never meets needs no row.
-            self._check_states(codes, solve(rules).reach(hits.astype(float)) > 0)
+            self._check_states(codes, solve(rules).reach(hits.astype(float)))
         return Strategy(hits.astype(float), list(self.notes))
 
     def chart(self) -> Chart:
@@ -120,7 +121,7 @@ class Choices:
             elif code != by_total:
                 self.note(f"The row for {','.join(hands.cards_in(hand))} was left out: it is played by its total.")
         if self.states:
-            self._check_states(codes, codes != "")
+            self._check_states(codes, (codes != "") * 1.0)
         return Chart(cells, list(self.notes))
 
     def _chart_code(self, code: str, high_soft: bool = False) -> str:
@@ -194,9 +195,15 @@ class Choices:
                 what = "table" if self.states else "chart"
                 self.note(f"The {what} leaves out {kind} {span(list(end))}, filled in as {move}.")
 
-    def _check_states(self, codes: np.ndarray, reached: np.ndarray) -> None:
-        missing, ties = (np.unique(self._seen()[reached & (codes == code)], axis=0) for code in ("", TIE.code))
-        if len(missing):
+    def _check_states(self, codes: np.ndarray, reach: np.ndarray) -> None:
+        missing, ties = (np.unique(self._seen()[(reach > 0) & (codes == code)], axis=0) for code in ("", TIE.code))
+        chance = reach[codes == ""].sum()
+        if len(missing) and chance < _RARE and set(self.parts) & {"aces", _CARDS, *COUNTS}:
+            self.note(
+                f"{len(missing)} states have no row, such as {self._name(missing[0])}. They stay, as in a table "
+                f"that starts at 0, and come up in {chance:.3%} of games."
+            )
+        elif len(missing):
             more = f", nor for {len(missing) - 1} more states that the strategy reaches" if len(missing) > 1 else ""
             raise CardlabError(f"the table has no values for {self._name(missing[0])}{more}")
         if len(ties):

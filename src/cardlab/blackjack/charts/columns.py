@@ -15,7 +15,7 @@ from cardlab.core.errors import CardlabError, shown
 from cardlab.games.blackjack.hands import KINDS
 
 FLAGS = dict.fromkeys(("1", "true", "yes", "y", "t"), True) | dict.fromkeys(("0", "false", "no", "n", "f"), False)
-HIGHEST_TOTAL = 32  # Gymnasium's bust hands reach 31.
+_HIGHEST_TOTAL = 32  # Gymnasium's bust hands reach 31.
 
 _WORDS = {"dealer": "dealer's card", "soft": "usable ace", "aces": "number of aces", "kind": "kind of hand"}
 
@@ -23,7 +23,7 @@ _WORDS = {"dealer": "dealer's card", "soft": "usable ace", "aces": "number of ac
 @functools.lru_cache(maxsize=4096)
 def whole(text: str) -> str:
     """`16.0` or `1.6e+01` as `16`. Any other text only loses its capitals."""
-    value = number(text) if re.fullmatch(r"\d+([.,]0*|\.\d+e\+\d\d?)?", text[:40].lower()) else None
+    value = number(text) if re.fullmatch(r"\d+([.,]0*|([.,]\d+)?e\+\d\d?)?", text[:40].lower()) else None
     return str(int(value)) if value is not None and value.is_integer() else text.lower()
 
 
@@ -85,17 +85,21 @@ def _is_spare(column: Column, columns: list[Column], has_hand: bool) -> bool:
 def _items(text: str) -> list[str]:
     """A tuple's items, however it is written. A tuple inside it stays whole."""
     text = re.sub(r"(?:np|numpy)\.\w+\(([^()]*)\)|np\.(True|False)_", r"\1\2", text[:500])
-    text = re.sub(r"^\w*[(\[]+(?<=\(\[)(.*)\]\)$|^\w*[(\[](.*)[)\]]$", r"\1\2", re.sub(r"\w+ ?= ?|['\"]", "", text))
+    text = re.sub(
+        r"^\w*[(\[]+(?<=\(\[)(.*)\]\)$|^\w*[(\[](.*)[)\]]$",
+        r"\1\2",
+        re.sub(r"\w+ ?= ?|['\"]|(?<=[ _-])vs?\b\.?|(?<=_)vs?(?=_)", "", text),
+    )
     return re.findall(r"[(\[][^()\[\]]*[)\]]|(?:(?<!\w)-)?(?:[^\s,;:|_/()\[\]-]|(?<=\de)-)+", text)
 
 
-def _pieces(column: Column) -> list[Column]:
+def _pieces(column: Column, depth: int = 2) -> list[Column]:
     """A column of tuples as a column for each item."""
     distinct = set(column.cells)
     numbers = all(number(cell) is not None or not cell for cell in distinct) and not column.title.lower().startswith(
         "s"
     )
-    if numbers or all(map(_is_one_thing, distinct)):
+    if not depth or numbers or all(map(_is_one_thing, distinct)):
         return [column]
     items = {cell: _items(cell) for cell in distinct}
     width, count = collections.Counter(map(len, items.values())).most_common(1)[0]
@@ -103,7 +107,11 @@ def _pieces(column: Column) -> list[Column]:
         return [column]
     rows = [items[cell] if len(items[cell]) == width else [cell] * width for cell in column.cells]
     name = NUMBERED if column.name == "value" else UNNAMED
-    return [piece for cells in zip(*rows, strict=True) for piece in _pieces(Column(column.title, name, list(cells)))]
+    return [
+        piece
+        for cells in zip(*rows, strict=True)
+        for piece in _pieces(Column(column.title, name, list(cells)), depth - 1)
+    ]
 
 
 def _is_one_thing(cell: str) -> bool:
@@ -132,9 +140,9 @@ def _take_moves(named: dict[str, list[str]], unnamed: list[Column]) -> list[Colu
         unnamed[:] = [column for column in unnamed if column.name != NUMBERED]
         return []
     all_numbered = not named and all(column.name == NUMBERED for column in unnamed[1:]) and len(unnamed) > 3
-    starts = (i for i, c in enumerate(unnamed) if _holds_values(c) or (c.name == NUMBERED and not all_numbered))
-    first = next(starts, len(unnamed))
-    values, unnamed[first:] = unnamed[first:], []
+    first = next((place for place, column in enumerate(unnamed) if _holds_values(column)), len(unnamed))
+    values = [column for column in unnamed if column.name == NUMBERED and not all_numbered] or unnamed[first:]
+    unnamed[:] = [column for column in unnamed if column not in values]
     if len(values) > 1:
         return values
     if values:
@@ -144,7 +152,8 @@ def _take_moves(named: dict[str, list[str]], unnamed: list[Column]) -> list[Colu
     words = [c for c in unnamed if _mostly(c, labels.action) and (c is unnamed[-1] or not _holds_flags(c))]
     if unnamed and (words or "value" not in named or _ends_in_action(named, unnamed)):
         action = (words or unnamed)[-1]
-        named["action"], unnamed[:] = action.cells, [column for column in unnamed if column is not action]
+        named["action"] = action.cells
+        unnamed.remove(action)
         return []
     raise CardlabError(
         "it has one value for each state, which does not say what to do. If the last part of a state "
@@ -202,8 +211,8 @@ def check_totals(cells: list[str], title: str) -> None:
     """Refuse a column that numbers the states, which only the program that wrote it can interpret."""
     numbers = {int(text) for cell in set(cells) if re.fullmatch(r"[0-9]{1,9}", text := whole(cell))}
     pairs = {11 * value for value in range(2, 10)} | {1010, 1111}
-    top = max(numbers - pairs, default=0)
-    if top > HIGHEST_TOTAL or (0 in numbers and 1 < top < 21):
+    high = [number for number in numbers - pairs if number > _HIGHEST_TOTAL]
+    if len(high) > 1 or (0 in numbers and 1 < max(numbers) < 21):
         raise CardlabError(
             f"{shown(title) if title else 'the column of states'} runs from {min(numbers)} to {max(numbers)}, so it is "
             "an index and no total; write each state's total, dealer's card and usable ace instead"

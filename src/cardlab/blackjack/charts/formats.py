@@ -30,6 +30,8 @@ _PICKLED = (
 
 
 def sources(path: Path, content: bytes, sheet: str | None, order: Order) -> list[Source]:
+    if not content:
+        raise CardlabError("the file is empty")
     if re.match(rb"\x80[\x02-\x05]", content) or path.suffix.lower() in (".pkl", ".pickle", ".joblib"):
         raise CardlabError(_PICKLED)
     if content.startswith(b"MATLAB "):

@@ -42,7 +42,7 @@ _TITLES = {  # matched against a title's letters and digits, in lower case
 }
 
 
-@dataclass
+@dataclass(eq=False)
 class Column:
     title: str
     name: str | None  # None for a title that is not understood
@@ -140,9 +140,9 @@ def _table(grid: Grid, start: int, header: Row) -> Table:
             section = labels.section(" ".join(cells)) or section
             remarks.append(row)
         elif cells != header.cells:
-            if len(cells) > width:
+            if any(cells[width:]):
                 raise CardlabError(f"{row.where} has more cells than the header; quote values that hold the separator")
-            rows.append(Row(row.where, cells + [""] * (width - len(cells))))
+            rows.append(Row(row.where, (cells + [""] * width)[:width]))
             sections.append(section)
     columns = [
         Column(title, name, [row.cells[index] for row in rows])

@@ -15,7 +15,7 @@ HARD, SOFT, PAIRS = "hard", "soft", "pairs"
 _CARD = r"(10|[2-9atjqk])"
 _PLAIN = dict.fromkeys(("h", "hit", "draw", "twist"), "h") | dict.fromkeys(("s", "st", "stay", "stand", "stick"), "s")
 _CASINO = {
-    "D": "d|db|dd|dbl|doubledown|double",
+    "D": "d|db|dd|dbl|doub|doubledown|double",
     "R": "r|su|sr|sur|surr|surrender",
     "Ph": "y/n",
     "P": "p|sp|spl|split|y|yes",

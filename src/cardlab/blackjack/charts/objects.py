@@ -178,7 +178,7 @@ def _leaves(table: Mapping[Any, Any], keys: tuple[Any, ...]) -> Iterator[tuple[t
         text = f"({key})" if isinstance(key, str) and re.fullmatch(r"\d+,\d+", key) else _text(key)  # no decimal comma
         path, value = (*keys, text), _plain(value)
         if not isinstance(value, Mapping):
-            letters = isinstance(value, str) and re.fullmatch(r"[HSDPR]{10}", value)
+            letters = isinstance(value, str) and re.fullmatch(r"(?i)[HSDPR]{10}", value)
             yield path, list(value) if letters or isinstance(value, list) else [value]
         elif value and all(_is_field(name, inner) for name, inner in value.items()):
             yield path, value

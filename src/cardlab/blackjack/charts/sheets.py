@@ -26,6 +26,7 @@ MAX_ROWS, _MAX_COLUMNS = 200_000, 100
 
 MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _CARDS = {name.lower(): card for card, name in enumerate(CARD_NAMES)}
+_CARDS |= {word: card for card, word in enumerate(("two", "three", "four", "five", "six", "seven", "eight", "nine"), 1)}
 _CARDS |= dict.fromkeys(("1", "11", "ace", "1/11", "a/11", "a(11)", "a(1)"), ACE)
 _CARDS |= dict.fromkeys(
     (
@@ -96,11 +97,11 @@ def grids_in(content: bytes, sheet: str | None) -> list[Grid]:
         return [_workbook(content, sheet)]
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         raise CardlabError("this is an old .xls workbook, or an encrypted one; save it as xlsx or CSV")
-    text = re.sub(r"(?m)^(?=.*[|+])[ |:+=-]+\r?$", "", decode(content))  # the rules of a Markdown table
+    text = re.sub(r"(?m)^(?=.*[|+])[ |:+=-]+$", "", io.StringIO(decode(content), None).read())  # Markdown's rules
     grids = []
     for separator in "\t;,| ":
         if separator in text or separator == " ":
-            reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+            reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
             try:
                 grids.append(grid_of(Row(f"line {reader.line_num}", cells) for cells in reader))
             except csv.Error:
@@ -144,9 +145,7 @@ def grid_of(rows: Iterable[tuple[str, Sequence[Any]]]) -> Grid:
     grid = []
     for where, values in rows:
         cells = ["" if value is None else _text(value) for value in values[:_MAX_COLUMNS]]
-        while cells and not cells[-1]:
-            cells.pop()
-        if cells:
+        if any(cells):
             grid.append(Row(where, cells))
         if len(grid) > MAX_ROWS:
             raise CardlabError(f"it has over {MAX_ROWS:,} rows")
@@ -158,6 +157,11 @@ def _text(value: Any) -> str:
     if isinstance(value, datetime.date):  # A spreadsheet took a range such as 5-8 for a date.
         return f"{value.day}-{MONTHS[value.month - 1]}"
     return re.sub(r"""^="(.*)"$|^'(.*?)'?$|^(?:\*\*|`)(.*?)(?:\*\*|`)$""", r"\1\2\3", tidy(str(value)))
+
+
+def trimmed(grid: Grid) -> Grid:
+    """The rows without the empty cells at their ends."""
+    return [Row(where, cells[: max(i for i, cell in enumerate(cells, 1) if cell)]) for where, cells in grid]
 
 
 def transposed(grid: Grid) -> Grid:
