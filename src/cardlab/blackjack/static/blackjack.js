@@ -1,64 +1,107 @@
-// The blackjack tab.
+// The blackjack tab. It has two variants, each with its own route and tally: hit or stay, and the casino's game.
 
 import { api, report } from "./api.js";
-import { $, el, keepingFocus, put, signed } from "./dom.js";
+import * as casino from "./casino.js";
+import { $, classes, el, keepingFocus, points, put, signed } from "./dom.js";
+import { drawFelt } from "./felt.js";
 
-const KEYS = { H: "hit", S: "stay", D: "deal" };
+const KEYS = { hit: "H", stay: "S", double: "X", split: "P", surrender: "R", deal: "D" };
+const REST = 350; // ms for which the buttons ignore a click, so that a double click is one action
+let variant = "blackjack";
 let view = null;
+let asking = null; // the request whose answer is awaited; any other's is dropped
+let resting = false;
 
-export async function open() {
-  if (!view) put($("blackjack"), el("p", {}, "Teaching an agent to play…"));
-  draw((await api("blackjack").catch(report)) ?? view);
+export async function open(address = "") {
+  variant = address.endsWith("/casino") ? "casino" : "blackjack";
+  view = null;
+  for (const name of ["blackjack", "casino"]) $(`variant-${name}`).setAttribute("aria-pressed", name === variant);
+  for (const part of ["felt", "record", "small-print"]) put($(part));
+  put($("choice"), el("p", {}, variant === "casino" ? "Working out the odds…" : "Teaching an agent to play…"));
+  await ask();
 }
 
-async function act(move) {
-  if (!view || view.done !== (move === "deal")) return;
-  try {
-    draw(await api("blackjack", { move, step: view.step }));
-  } catch (error) {
-    if (error.status === 409) await open();
-    else report(error);
-  }
+async function ask(body) {
+  const request = (asking = api(variant, body));
+  markButtons();
+  const answer = await request.catch((error) => error);
+  if (request !== asking) return;
+  asking = null;
+  if (answer.status === 409) return ask();
+  if (answer instanceof Error) report(answer);
+  else draw(answer);
+  markButtons();
 }
 
-export function press(key) {
-  if (key in KEYS) act(KEYS[key]);
-  return key in KEYS;
+function act(move, more = {}) {
+  const allowed = view && (view.done ? ["deal"] : view.moves.map((row) => row.move));
+  if (allowed && !asking && (move === "reset" || allowed.includes(move))) ask({ move, step: view.step, ...more });
 }
 
-// Suits do not matter in blackjack. These are for looks, and no two cards on the table share one and a rank.
-function faces(cards, earlier) {
-  return cards.map((card, i) => {
-    const same = [...earlier, ...cards.slice(0, i)].filter((other) => other === card).length;
-    const suit = "♠♥♣♦"[(card.charCodeAt(0) + same) % 4];
-    const rank = card === "10" && same >= 4 ? "K" : card;
-    return el("span", { class: `card french ${"♥♦".includes(suit) ? "red" : ""}`, role: "img", "aria-label": card },
-      el("span", { class: "corner" }, el("b", {}, rank), suit), el("span", { class: "pip" }, suit));
-  });
+function clicked(move, event) {
+  if (resting || event.detail > 1) return;
+  resting = true;
+  setTimeout(() => { resting = false; markButtons(); }, REST);
+  act(move);
 }
 
-function option(move) {
-  const index = view.moves.findIndex((row) => row.move === move);
-  return el("div", { class: `option ${index ? "" : "better"}` },
-    el("button", { id: move, class: "primary", onclick: () => act(move) }, move === "hit" ? "Hit (H)" : "Stay (S)"),
-    el("b", { id: `value-${move}` }, signed(view.moves[index].value, 4)),
-    el("small", {}, index ? "exact value" : "exact value: the better move"));
+/** Unlike `disabled`, this leaves the keyboard's focus where it is. */
+function markButtons() {
+  for (const button of $("choice").querySelectorAll("button")) button.setAttribute("aria-disabled", resting || !!asking);
+}
+
+export function press(key, event) {
+  const move = Object.keys(KEYS).find((name) => KEYS[name] === key);
+  if (move && !event?.repeat) act(move);
+  return !!move || (key === "ENTER" && !!event?.repeat); // A key that is held down plays once.
+}
+
+function button(move) {
+  return el("button", { id: move, class: "primary", "aria-keyshortcuts": KEYS[move], onclick: (event) => clicked(move, event) },
+    move[0].toUpperCase() + move.slice(1), el("kbd", { "aria-hidden": "true" }, KEYS[move]));
+}
+
+function options(valued) {
+  const rows = Object.keys(KEYS).flatMap((move) => view.moves.filter((row) => row.move === move));
+  return [
+    el("div", { class: "options" }, rows.map((row) => el("div", { class: classes({ option: true, better: valued && row === view.moves[0] }) },
+      button(row.move), valued && el("b", { id: `value-${row.move}` }, signed(row.value, 4))))),
+    valued && view.agent && el("p", { id: "learned" }, `${view.agent} would `, el("b", {}, view.agent_move), "."),
+  ];
+}
+
+function outcome() {
+  const amount = variant === "casino" ? ` ${Math.abs(view.result)}` : "";
+  return [el("h2", { id: "outcome" }, [`You lose${amount}.`, "A push.", `You win${amount}.`][Math.sign(view.result) + 1]), button("deal")];
 }
 
 function draw(next) {
-  if (!next) return;
   view = next;
-  const [shown, ...hidden] = view.dealer;
-  const result = ["You lose.", "A push.", "You win."][Math.sign(view.result) + 1];
-  keepingFocus(() => put($("blackjack"),
-    el("h2", {}, "Dealer", view.done && `: ${view.dealer_total}`),
-    el("div", { class: "row" }, faces([shown], []), view.done ? faces(hidden, [shown, ...view.hand]) : el("span", { class: "card back", role: "img", "aria-label": "a hidden card" })),
-    el("h2", {}, `You: ${view.total}`),
-    el("div", { class: "row" }, faces(view.hand, [shown])),
-    el("div", { class: "panel", "aria-live": "polite" }, view.done
-      ? [el("h2", { id: "outcome" }, result), el("button", { id: "deal", class: "primary", onclick: () => act("deal") }, "Deal (D)")]
-      : [el("div", { class: "row" }, option("hit"), option("stay")), el("p", { id: "learned" }, `${view.agent} would `, el("b", {}, view.agent_move), ".")]),
-    el("p", { id: "tally" }, `Hands: ${view.hands}. Winnings: ${signed(view.winnings)}. Value given up by your choices: ${view.given_up.toFixed(3)}.`),
-    el("p", { class: "quiet" }, "One deck, shuffled for each hand. The dealer stands on every 17; no doubling or splitting. " +
-      `A value is the expected win per unit bet, with perfect play afterwards; perfect play makes ${signed(view.optimal_value, 4)} a hand.`)));
+  const practice = variant === "casino";
+  const winnings = Number(view.winnings.toFixed(2));
+  const choosing = $("choice").contains(document.activeElement);
+  keepingFocus(() => {
+    drawFelt(view);
+    put($("choice"), view.done ? outcome() : options(!practice || casino.showsValues()), practice && casino.latestSlip(view));
+    put($("record"),
+      view.notice && el("p", { id: "tally-notice", class: "slip", role: "status" }, view.notice),
+      el("p", { id: "tally" }, `Hands: ${view.hands}. Winnings: ${winnings < 0 ? "" : "+"}${points(winnings)}. Value given up by your choices: ${view.given_up.toFixed(3)}.`),
+      el("div", { class: "tools" },
+        practice && casino.tools(view, () => draw(view), (rules) => act("reset", { rules })),
+        el("button", { id: "reset", onclick: () => $("confirm-reset").showModal() }, "Reset")));
+    put($("small-print"),
+      practice && casino.slips(view),
+      el("p", { id: "sign", class: "quiet" }, `${view.sign} A move's value is its exact expected win per unit bet, with perfect play afterwards. ` +
+        `Perfect play makes ${signed(view.optimal_value, 4)} a hand.`));
+  });
+  if (choosing && !$("choice").contains(document.activeElement)) $("choice").querySelector("button").focus({ preventScroll: true });
+  markButtons();
+}
+
+$("really-reset").onclick = () => act("reset");
+for (const [name, address] of Object.entries({ blackjack: "blackjack", casino: "blackjack/casino" })) {
+  $(`variant-${name}`).onclick = () => {
+    history.replaceState(null, "", `#${address}`);
+    open(address);
+  };
 }
