@@ -73,8 +73,9 @@ def chart(policy: np.ndarray, rules: Rules) -> list[Cell]:
                 codes[*row, dealer] + "*" * bool(weight @ agrees[own, dealer] < _NEARLY_ALL * weight.sum())
                 for codes, agrees in zip(fitted, agreeing, strict=True)
             )
-            better = (gaps := missed[own, dealer].sum(axis=0)).argmax()
-            always = gaps[better] >= _NEARLY_ALL * (weight @ rules.legal[own, better])
+            better, unsplit = missed[own, dealer].sum(axis=0).argmax(), spots.STAGE[own] == spots.UNSPLIT
+            could = weight @ (unsplit & rules.legal[own, better])
+            always = unsplit @ missed[own, dealer, better] >= _NEARLY_ALL * could
             advice = MOVES[better] if always else f"{MOVES[better]}, some hands"
             cost = float(costs[own, dealer].sum())
             cells.append(Cell(row[0], row_name(row), hands.CARD_NAMES[dealer], play, optimal, advice, cost))

@@ -11,7 +11,7 @@ An offer is the address of a function in the game's own folder, imported on firs
     advise    (agent, game, state) -> the move to make, and what each is worth
     explain   (advice, judge) -> that advice in words
     section   (run) -> its part of the report
-    page      (folder, agent or None) -> the routes of its tab; static/ and templates/tab.html lie beside it
+    page      (folder, agent or None) -> its routes; static/ lies beside it, and templates/tab.html if it has its own tab
     commands  (commands) -> adds its own subcommands and flags
 """
 
@@ -81,6 +81,7 @@ GAMES = {
             "advise": "cardlab.casino.advice:weigh",
             "explain": "cardlab.casino.advice:explain",
             "section": "cardlab.casino.section:build",
+            "page": "cardlab.casino.page:routes",
             "commands": "cardlab.casino.commands:add",
         },
         agents={"optimal": None},

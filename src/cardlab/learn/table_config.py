@@ -28,10 +28,10 @@ class QLearningConfig:
 
 @dataclass(frozen=True)
 class OnPolicyConfig(QLearningConfig):
-    """SARSA and Monte Carlo value their own exploring, so they must all but stop it, and forget it."""
+    """SARSA and Monte Carlo value their own random moves too, so they must make few."""
 
-    alpha_decay: float = bounded(0.1, gt=0, le=1)
-    epsilon_end: float = bounded(0.003, gt=0, le=1)
+    epsilon_end: float = bounded(0.02, gt=0, le=1)
+    epsilon_start: float = bounded(0.06, gt=0, le=1)
 
 
 LEARNERS: dict[str, tuple[type[QLearningConfig], str]] = {

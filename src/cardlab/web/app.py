@@ -52,11 +52,15 @@ def create_app(agent: Agent, folder: Path) -> FastAPI:
 
 
 def _frame(rooms: dict[str, str]) -> str:
-    def template(package: str, name: str) -> jinja2.Template:
-        return jinja2.Template((importlib.resources.files(package) / "templates" / name).read_text("utf-8"))
-
-    tabs = [(name, catalogue.entry(name).title, template(room, "tab.html").module) for name, room in rooms.items()]
-    return template(__package__, "index.html").render(tabs=tabs)
+    """A game without a tab of its own is shown inside another's."""
+    files = {name: importlib.resources.files(room) / "templates" / "tab.html" for name, room in rooms.items()}
+    tabs = [
+        (name, catalogue.entry(name).title, jinja2.Template(file.read_text("utf-8")).module)
+        for name, file in files.items()
+        if file.is_file()
+    ]
+    index = importlib.resources.files(__package__) / "templates" / "index.html"
+    return jinja2.Template(index.read_text("utf-8")).render(tabs=tabs)
 
 
 def _explain(_: Request, error: Any) -> JSONResponse:

@@ -91,13 +91,14 @@ function draw(next) {
         el("button", { id: "reset", onclick: () => $("confirm-reset").showModal() }, "Reset")));
     put($("small-print"),
       practice && casino.slips(view),
-      el("p", { id: "sign", class: "quiet" }, `${view.sign} A move's value is its exact expected win per unit bet, with perfect play afterwards. ` +
-        `Perfect play makes ${signed(view.optimal_value, 4)} a hand.`));
+      el("p", { id: "sign", class: "quiet" }, `${view.sign} A value is the exact expected win per bet, with perfect play afterwards, ` +
+        `which makes ${signed(view.optimal_value, 4)} a hand.`));
   });
   if (choosing && !$("choice").contains(document.activeElement)) $("choice").querySelector("button").focus({ preventScroll: true });
   markButtons();
 }
 
+$("blackjack").onmousedown = (event) => event.detail < 2; // A second click takes no focus, and selects no text.
 $("really-reset").onclick = () => act("reset");
 for (const [name, address] of Object.entries({ blackjack: "blackjack", casino: "blackjack/casino" })) {
   $(`variant-${name}`).onclick = () => {
