@@ -203,11 +203,13 @@ OUT_OF_VIEW = """(selector) => [...document.querySelectorAll(selector)].filter((
 
 
 def test_the_cards_and_controls_are_in_view_on_every_screen(page):
+    cut = []
+
     def check(name, selector="#blackjack :is(.card, button, h2, b, #tally, #slip, #learned)"):
         for width, height in SIZES:
             page.set_viewport_size({"width": width, "height": height})
             page.screenshot(path=f"{name}-{width}.png")
-            assert not page.evaluate(OUT_OF_VIEW, selector), (name, width)
+            cut.extend((name, width, node) for node in page.evaluate(OUT_OF_VIEW, selector))
             assert page.evaluate("document.documentElement.scrollWidth") <= width
 
     seat("blackjack", moves=["hit"] * 5, deal=deal(Blackjack(), ["hit"] * 5, lambda states: True))
@@ -226,3 +228,4 @@ def test_the_cards_and_controls_are_in_view_on_every_screen(page):
     check("four-hands")
     page.click("#open-house-rules")
     check("house-rules", "#house-rules :is(h2, select, button)")
+    assert not cut

@@ -1,21 +1,31 @@
 """What every game must do, the example game from outside the package included."""
 
+import json
+import re
+
 import numpy as np
 import pytest
 
+import cardlab
 from cardlab import CardlabError
 from cardlab.agents.base import Baseline
 from cardlab.arena.duel import Duel
 from cardlab.arena.play import play
-from cardlab.games.base import NO_ACTION, as_bytes, take
+from cardlab.core import catalogue
+from cardlab.games.base import NO_ACTION, Game, as_bytes, take
 from cardlab.games.blackjack import Blackjack, views
+from cardlab.games.casino import Casino
 from cardlab.games.lostcities import LostCities
+from cardlab.learn.qlearning import QLearning
+from cardlab.learn.table_config import QLearningConfig
 from examples.nim.nim import Nim
 from tests.helpers import midgame, streams
 
 VARIANTS = [
     *((Blackjack, {"state": state}) for state in views.PARTS),
     (Blackjack, {"decks": "infinite", "natural": "pays"}),
+    (Casino, {}),
+    (Casino, {"decks": "infinite", "surrender": True, "max_hands": 3, "state": "total_soft_dealer"}),
     *((LostCities, {"observation": name}) for name in ("symmetric", "flat901", "flat_top")),
     (LostCities, {"suits": 6, "rounds": 3}),
     (Nim, {}),
@@ -26,6 +36,23 @@ VARIANTS = [
 def game(request):
     kind, options = request.param
     return kind.from_options(options)
+
+
+def needs(game, ability):
+    """Skip a game that lacks an optional method, once it has said so in words."""
+    if getattr(type(game), ability) is getattr(Game, ability):
+        with pytest.raises(CardlabError, match=game.name):
+            getattr(game, ability)(game.new(streams(1)))
+        pytest.skip(f"{game.name} has no {ability}")
+
+
+def one_by_one(game, count=12):
+    return [*midgame(game, count, 1)[:, None], *midgame(game, count, 9)[:, None]]
+
+
+def observed(game, states):
+    game.encoding().observe(states, out := np.empty((len(states), *game.encoding().shape), np.float32))
+    return out
 
 
 def finish(game, deals, name="random"):
@@ -91,3 +118,66 @@ def test_heuristic_is_better_than_random(game):
 def test_an_unknown_option_is_named(game):
     with pytest.raises(CardlabError, match=r"unknown key game\.jokers"):
         game.from_options({"jokers": 2})
+
+
+def test_legal_moves_are_those_that_the_engine_takes_and_the_encoding_offers(game):
+    for state in one_by_one(game, 4):
+        legal = game.legal_moves(state).tolist()
+        assert len(set(legal)) == len(legal) and set(Game.legal_moves(game, state).tolist()) <= set(legal)
+        game.step(take(state, np.zeros(len(legal), int)), np.array(legal, np.int32))
+        for move in sorted(set(range(max(legal) + 3)) - set(legal))[-20:]:
+            with pytest.raises(CardlabError, match="illegal"):
+                game.step(state.copy(), np.array([move], np.int32))
+
+
+def test_dealing_the_unseen_cards_again_changes_nothing_that_the_mover_sees(game):
+    needs(game, "redeal_unseen")
+    states = midgame(game, 20, 9)
+    other = states.copy()
+    game.redeal_unseen(other)
+    assert (observed(game, other) == observed(game, states)).all()
+    other["stream"] = states["stream"]
+    assert (as_bytes(other) != as_bytes(states)).any(axis=1).all()
+
+
+def test_positions_and_moves_read_back_as_they_were_written(game):
+    needs(game, "write_position")
+    for state in one_by_one(game):
+        position = json.loads(json.dumps(game.write_position(state[0])))
+        read, again = type(game).read_position(position)
+        assert read.write_position(again[0]) == position
+        assert sorted(read.legal_moves(again)) == sorted(game.legal_moves(state))
+        assert all(game.read_move(state[0], game.write_move(move)) == move for move in game.legal_moves(state))
+    with pytest.raises(CardlabError):
+        game.read_move(state[0], "resign")
+
+
+def test_a_table_plays_only_legal_moves_and_its_offers_agree(game):
+    if type(game).tabular is Game.tabular:
+        pytest.skip(f"{game.name} has no table")
+    learner = QLearning(game, QLearningConfig(games=1_000_000))
+    learner.advance()
+    agent = learner.agent()
+    results = play(game, [agent], streams(20_000))["result"][:, 0]
+    exact = game.offer("exact")(agent, game)
+    assert abs(results.mean() - exact["exact_value"]) < 4 * results.std() / len(results) ** 0.5
+    assert exact["regret"] == exact["optimal_value"] - exact["exact_value"] > 0
+    frame = agent.to_frame()
+    assert frame.index.is_unique and set(frame.columns) == set(map(game.write_move, range(agent.values.shape[1])))
+
+
+@pytest.mark.parametrize("name", catalogue.offering("advise"))
+def test_advice_on_a_written_position_is_a_legal_move_and_can_be_explained(name):
+    game = cardlab.games.find(name)()
+    state = midgame(game, 1, 2)
+    advice = cardlab.advise(json.dumps(game.write_position(state[0])))
+    for move in (advice["move"], *(row["move"] for row in advice["moves"])):
+        assert game.read_move(state[0], move) in game.legal_moves(state)
+    assert game.offer("explain")(advice, "the judge").strip()
+
+
+@pytest.mark.parametrize("name", list(catalogue.GAMES))
+def test_every_offer_is_a_function_that_the_catalogue_describes(name):
+    described = re.findall(r"(?m)^    (\w+) +\(", catalogue.__doc__)
+    for ability in catalogue.entry(name).offers:
+        assert ability in described and callable(catalogue.offer(name, ability))

@@ -32,4 +32,4 @@ class TableAgent(Agent):
         if (table := self.trained_on.offer("table")) is None:
             return pd.DataFrame(self.values).rename_axis(index="state", columns="move")
         columns, rows = table(self)
-        return pd.DataFrame(rows, columns=columns).set_index(columns[: -self.values.shape[1]])
+        return pd.DataFrame(rows, columns=columns).set_index(columns[: -self.values.shape[1]]).astype(float)
