@@ -8,6 +8,8 @@ smoke: agent.games=1000 seed=0
 questions:
   states:
     - game.state=total,total_aces,total_aces_dealer,total_soft_dealer,cards agent.games=10000,100000,1000000,10000000,100000000
+  learners:
+    - agent=qlearning,sarsa,montecarlo game.state=total_soft_dealer agent.games=100000,1000000,10000000,100000000
   alpha:
     - experiment=assignment agent.alpha=0.001,0.003,0.01,0.1,0.5
   beta:

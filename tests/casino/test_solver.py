@@ -1,6 +1,7 @@
 """The returns are from Wizard of Odds and from Eric Farmer's calculator (possibly-wrong/blackjack)."""
 
 import json
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -15,7 +16,7 @@ from cardlab.casino.fitting import best_chart
 from cardlab.games.casino import Casino, Rules, charts, spots
 from cardlab.games.casino.rules import DOUBLE, HIT, SPLIT, STAY, SURRENDER
 from cardlab.games.casino.solver import certain, solve, uniform
-from tests.helpers import streams
+from tests.helpers import QUICK, streams
 
 NO_FRILLS = {"double_after_split": False, "max_hands": 2}
 
@@ -158,3 +159,22 @@ def test_the_best_chart_for_an_infinite_shoe_is_optimal(cli):
     result = json.loads(out)
     assert status == 0 and result["regret"] == pytest.approx(0, abs=1e-12)
     assert result["rules"]["blackjack_pays"] == 1.2 and result["chart"]["hard 16"]["A"] == "R"
+
+
+def test_the_printed_chart_reads_back_with_its_own_value(cli):
+    flags = ("--decks", "1", "--hits-soft-17", "--surrender")
+    Path("best.csv").write_text(cli("chart", *flags)[1])
+    printed = json.loads(cli("chart", *flags, "--json")[1])
+    read = json.loads(cli("grade", "best.csv", "--casino", *flags, "--json")[1])
+    assert read["exact_value"] == printed["exact_value"] and 0 < read["regret"] < 0.0005
+    assert read["rules"] == printed["rules"]
+
+
+@pytest.mark.parametrize("agent", ["sarsa", pytest.param("ppo", marks=pytest.mark.slow)])
+def test_a_run_is_graded_reported_and_kept_to_legal_moves_under_other_rules(cli, agent):
+    run = cardlab.train("game=casino", f"agent={agent}", "game.decks=infinite", "game.surrender=true", *QUICK)
+    assert cardlab.grade(run.folder)["regret"] == run.metrics["regret"] < run.metrics["baselines"]["random"]["regret"]
+    assert cli("report", run.folder)[0] == 0
+    assert all(title in Path("report.html").read_text() for title in ("Hard totals", "Soft totals", "Pairs"))
+    stricter = Casino(Rules(decks="infinite", **NO_FRILLS))
+    assert play(stricter, [run.agent], streams(2000))["hands"].max() <= 2

@@ -208,7 +208,6 @@ def test_the_cards_and_controls_are_in_view_on_every_screen(page):
     def check(name, selector="#blackjack :is(.card, button, h2, b, #tally, #slip, #learned)"):
         for width, height in SIZES:
             page.set_viewport_size({"width": width, "height": height})
-            page.screenshot(path=f"{name}-{width}.png")
             cut.extend((name, width, node) for node in page.evaluate(OUT_OF_VIEW, selector))
             assert page.evaluate("document.documentElement.scrollWidth") <= width
 

@@ -7,7 +7,7 @@ function face(card, same) {
   const suit = "♠♥♣♦"[(card.charCodeAt(0) + same) % 4];
   const rank = card === "10" && same >= 4 ? "KQJ"[(same >> 2) % 3] : card;
   return el("span", { class: `card french ${"♥♦".includes(suit) ? "red" : ""}`, role: "img", "aria-label": card },
-    el("span", { class: "corner" }, el("b", {}, rank), suit), el("span", { class: "pip" }, suit));
+    el("span", { class: "corner" }, el("b", {}, rank), el("span", {}, suit)), el("span", { class: "pip" }, suit));
 }
 
 export function drawFelt(view) {
