@@ -1,7 +1,7 @@
 name: ppo
 steps: 30_000_000  # the budget, in turns; rounded up to whole iterations of envs × rollout
 
-network: null  # null: the built-in one that suits the observation; or a name that a module of yours registers
+network: null  # mlp; shared, whose weights serve every colour; a name that a module of yours registers; null: as suits the observation
 width: 48
 layers: 2
 
@@ -14,6 +14,7 @@ cuda_scale: 4  # accepted, with no effect: a configuration is the same recipe on
 
 optimizer: adam  # adam or muon
 precision: float32  # or bfloat16, which is faster on processors that have it and much slower on the others
+fused: false  # true: a shared network and the referee run compiled passes in place of autograd, on the CPU in float32; rounding differs
 learning_rate: 0.005  # falls linearly to 0
 max_grad_norm: 1.0
 clip: 0.2

@@ -3,6 +3,7 @@
 defaults:
   - override /game: lostcities
   - override /agent: ppo
+  - override /tuning: null
   - override /reward: end_diff
 
 game:

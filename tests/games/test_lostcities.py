@@ -1,12 +1,13 @@
 import random
 from collections import Counter
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from cardlab import CardlabError
 from cardlab.games import rewards
-from cardlab.games.base import NO_ACTION, take
+from cardlab.games.base import NO_ACTION, Game, take
 from cardlab.games.lostcities import LostCities, Rules, cards, engine, notation
 from cardlab.games.lostcities.flat import Flat
 from tests.games.reference import LostCitiesRound, expedition_score
@@ -113,6 +114,21 @@ def test_the_posts_layout():
     assert Flat().outputs == 720
     action = ((48 + 8) * 2 + 1) * 6 + 3
     assert notation.write_move(Flat().moves(np.array([[action]]))[0]) == {"card": "R7", "to": "discard", "draw": "B"}
+
+
+@pytest.mark.parametrize("depths", [1, 12])
+def test_by_colour_has_the_posts_inputs_and_moves_and_nothing_more(depths):
+    flat, states = Flat(depths=depths), midgame(LostCities(), 30, 41)
+    grouped = flat.grouped()
+    plain, rows = (np.full((30, *encoding.shape), np.nan, np.float32) for encoding in (flat, grouped))
+    flat.observe(states, plain)
+    grouped.observe(states, rows)
+    parts = np.split(rows[..., 1:], [12 * depths, 12 * depths + 12, 12 * depths + 24], axis=2)
+    assert (np.hstack([part.reshape(30, -1) for part in parts]) == plain[:, 1:]).all()
+    assert (rows[..., 0] == plain[:, :1]).all()
+    for state in states[:, None]:
+        moves = Game.legal_moves(SimpleNamespace(encoding=flat.grouped), state)
+        assert sorted(moves) == sorted(flat.legal_moves(state))
 
 
 def test_swapping_colours_swaps_the_symmetric_rows():

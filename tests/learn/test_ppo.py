@@ -2,10 +2,11 @@ import numpy as np
 import pytest
 import torch
 
-from cardlab.agents import network
+from cardlab.agents import files, network
 from cardlab.agents.base import Baseline
+from cardlab.arena.duel import Duel
 from cardlab.blackjack.strategy import policy_of
-from cardlab.core.errors import TrainingError
+from cardlab.core.errors import CardlabError, TrainingError
 from cardlab.games import rewards
 from cardlab.games.blackjack import Blackjack
 from cardlab.games.blackjack.solver import solve
@@ -13,10 +14,12 @@ from cardlab.games.lostcities import LostCities, Rules
 from cardlab.learn import advantages, networks
 from cardlab.learn.config import PPOConfig
 from cardlab.learn.loss import Batch, log_policy, ppo_loss
-from cardlab.learn.optimizer import orthogonalise
+from cardlab.learn.optimizer import Optimizer, orthogonalise
 from cardlab.learn.ppo import PPO
 from cardlab.learn.rollout import sample
-from tests.helpers import midgame, streams
+from cardlab.workflow import learners
+from cardlab.workflow.compose import compose
+from tests.helpers import DATA, midgame, streams
 
 SMALL = {"steps": 8192, "envs": 32, "rollout": 64, "minibatch": 512, "width": 16}
 
@@ -52,6 +55,29 @@ def test_the_next_game_changes_no_earlier_advantage():
 def test_each_seat_collects_its_own_rewards_whoever_moves():
     assert estimate([[5, 0], [0, 7], [20, -20]], [0, 0, 0], [0, 1, 0], [0, 0, 1])[0] == [25, -13, 20]
     assert estimate([[5, 0], [0, 7], [20, -20]], [1, 2, 10], [0, 1, 0], [0, 0, 1], lam=0.5)[0] == [20, -13, 20]
+
+
+@pytest.mark.parametrize(
+    ("ratio", "advantage", "loss", "slope"),
+    [
+        (1.1, 2, -2.2, -2.2),
+        (1.5, 2, -2.4, 0),
+        (0.5, 2, -1, -1),
+        (0.9, -2, 1.8, 1.8),
+        (0.5, -2, 1.6, 0),
+        (1.5, -2, 3, 3),
+    ],
+)
+def test_clipping_stops_a_move_that_has_gone_far_enough_and_never_one_that_went_the_wrong_way(
+    ratio, advantage, loss, slope
+):
+    logits, values = torch.zeros(1, 1, 2, requires_grad=True), torch.zeros(1, 3)
+    old, advantages = torch.tensor([0.5 / ratio]).log(), torch.tensor([float(advantage)])
+    batch = Batch(None, torch.tensor([[[0, 1]]]), torch.tensor([[0]]), old, advantages, values)
+    found, diagnostics = ppo_loss(logits, values, batch, 0.2, 0.0, torch.ones(3))
+    found.backward()
+    assert found.item() == pytest.approx(loss) and diagnostics[4] == (abs(ratio - 1) > 0.2)
+    assert logits.grad.ravel().tolist() == pytest.approx([slope / 2, -slope / 2])
 
 
 @pytest.mark.parametrize("scale", [1e-30, 1.0, 1e30])
@@ -123,7 +149,74 @@ def test_muon_evens_out_singular_values():
     assert singular.min() > 0.6 and singular.max() < 1.25
 
 
-@pytest.mark.parametrize("extra", [{}, {"optimizer": "muon", "mix": ({"suits": 5}, {"suits": 6, "rounds": 3})}])
+@pytest.mark.parametrize("fused", [False, True])
+def test_muon_steps_along_the_orthogonalised_momentum_and_leaves_the_rest_to_adam(fused):
+    model, dice = networks.build(LostCities().encoding(), 8, 1, seed=0), torch.Generator().manual_seed(0)
+    optimizer = Optimizer(model, PPOConfig(optimizer="muon", max_grad_norm=1e6, fused=fused))
+    first, second = ({p: torch.randn(p.shape, generator=dice) for p in optimizer.parameters} for _ in range(2))
+
+    def step(gradients):
+        before = {p: p.detach().clone() for p in gradients}
+        optimizer.step([list(gradients.values())], 0.01)
+        return {p: p.detach() - old for p, old in before.items()}
+
+    changes = step(first)
+    for adams in (model.embed.bias, model.policy.weight, model.value.weight):
+        torch.testing.assert_close(changes[adams], -0.01 * first[adams].sign(), atol=1e-5, rtol=0)
+    matrix = model.embed.weight
+    momentum = 0.09 * first[matrix] + 0.1 * second[matrix]
+    left, _, right = torch.linalg.svd(0.9 * momentum + 0.1 * second[matrix], full_matrices=False)
+    stretch = left.T @ step(second)[matrix] @ right.T / (-0.01 * 0.2 * 96**0.5)
+    torch.testing.assert_close(stretch, stretch.diag().diag(), atol=1e-3, rtol=0)
+    assert stretch.diag().min() > 0.65 and stretch.diag().max() < 1.2
+
+
+@pytest.mark.parametrize("network", ["mlp", "shared"])
+@pytest.mark.parametrize("observation", ["symmetric", "flat901", "flat_top"])
+def test_any_observation_trains_and_plays_with_either_network(observation, network, tmp_path):
+    game = LostCities(Rules(observation=observation))
+    learner = PPO(game, rewards.win, PPOConfig(**SMALL | {"rollout": 16}, network=network))
+    learner.advance()
+    files.save(learner.agent(), tmp_path / "agent.npz")
+    agent, shard = files.load(tmp_path), learner.shards[0]
+    assert (agent.network, agent.design) == (network, None)
+    shard.play(learner.network)
+    np.testing.assert_allclose(agent.evaluate(game, shard.before[3])[1], shard.values[3], atol=1e-4)
+    assert Duel(LostCities(), agent, Baseline("random")).play(streams(2)).summary()["games"] == 4
+    config = compose(["game=lostcities", f"agent.init={tmp_path}"])
+    np.testing.assert_equal(learners.build(config, learners.check(config)).agent().weights, agent.weights)
+
+
+def test_a_network_that_cannot_read_the_observation_is_refused():
+    with pytest.raises(CardlabError, match="interchangeable groups"):
+        PPO(Blackjack(), rewards.win, PPOConfig(network="shared"))
+    with pytest.raises(CardlabError, match="changes the size"):
+        PPO(LostCities(), rewards.win, PPOConfig(network="mlp", mix=({"suits": 5}, {"suits": 6})))
+    with pytest.raises(CardlabError, match="cannot play these rules"):
+        PPO(LostCities(), rewards.win, PPOConfig(network="mlp")).agent().check(LostCities(Rules(suits=6)))
+
+
+def test_the_default_recipe_starts_from_a_released_agent():
+    config = compose(["game=lostcities", f"agent.init={DATA / 'v1' / 'lostcities'}"])
+    company = learners.check(config)
+    learner = learners.build(config, company)
+    np.testing.assert_equal(learner.agent().weights, company.init.weights)
+    assert np.isfinite(learner.advance()["referee_loss"])
+
+
+def test_a_checkpoint_with_cuda_scale_times_the_games_carries_on_with_them():
+    scaled = PPO(LostCities(), rewards.win, PPOConfig(**SMALL | {"envs": 64, "minibatch": 1024}))
+    resumed = PPO(LostCities(), rewards.win, PPOConfig(**SMALL, cuda_scale=2))
+    scaled.advance()
+    resumed.load_state_dict(scaled.state_dict())
+    assert finish(resumed) == finish(scaled)
+    np.testing.assert_equal(resumed.state_dict(), scaled.state_dict())
+
+
+FUSED = {"optimizer": "muon", "referee": 8, "fused": True}
+
+
+@pytest.mark.parametrize("extra", [{}, FUSED, {"optimizer": "muon", "mix": ({"suits": 5}, {"suits": 6, "rounds": 3})}])
 def test_only_the_seed_decides_the_weights(extra):
     def weights(seed, threads):
         torch.rand(threads)
@@ -149,12 +242,24 @@ def test_ppo_learns_blackjack():
     assert solution.optimal_value - solution.value(policy_of(learner.agent(), game)) < 0.005
 
 
+def test_lost_cities_training_gets_stronger():
+    config = compose(["game=lostcities", "agent.steps=400_000", "agent.envs=128", "threads=1", "device=cpu"])
+    learner = learners.build(config, learners.Company())
+
+    def margin():
+        return Duel(config.game, learner.agent(), Baseline("heuristic")).play(streams(200)).summary()["margin"]
+
+    untrained = margin()
+    finish(learner)
+    assert untrained["high"] < -40 and margin()["low"] > -10
+
+
 @pytest.mark.gpu
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
 @pytest.mark.parametrize("observation", ["symmetric", "flat901"])
 @pytest.mark.parametrize("optimizer", ["adam", "muon"])
 def test_cuda_makes_the_update_that_the_cpu_makes(observation, optimizer):
-    game, config = LostCities(Rules(observation=observation)), PPOConfig(**SMALL, cuda_scale=1, optimizer=optimizer)
+    game, config = LostCities(Rules(observation=observation)), PPOConfig(**SMALL, optimizer=optimizer)
     cpu, cuda = (PPO(game, rewards.win, config, device=device) for device in ("cpu", "cuda"))
     batches, rows, _ = zip(*map(cpu.collect, cpu.shards), strict=True)
     start = cpu.state_dict()["weights"]

@@ -31,8 +31,27 @@ def test_every_configuration_builds_a_learner(overrides):
 
 def test_each_game_picks_its_agent_and_reward_and_python_has_the_same_defaults():
     assert (compose([]).agent, compose([]).reward) == (QLearningConfig(), "win")
-    config = compose(["game=lostcities"])
-    assert (dataclasses.asdict(config.agent), config.reward) == (dataclasses.asdict(PPOConfig()), "end_diff")
+    tuned, plain = compose(["game=lostcities"]), compose(["game=lostcities", "~tuning"])
+    assert (tuned.agent_name, tuned.reward, tuned.agent.optimizer) == ("ppo", "end_diff", "muon")
+    assert dataclasses.asdict(plain.agent) == dataclasses.asdict(PPOConfig())
+
+
+@pytest.mark.parametrize(
+    ("experiment", "changes"),
+    [
+        ("post", {"steps": 10_000_000, "width": 256, "rollout": 64, "learning_rate": 0.001, "entropy": 0.05}),
+        ("exploit", {"opponent": "champion", "init": "opponent", "learning_rate": 0.0005, "entropy": 0.02}),
+    ],
+)
+def test_a_games_tuning_leaves_these_experiments_alone(experiment, changes):
+    for overrides in ([], ["game=lostcities", "agent=ppo"]):
+        assert compose([*overrides, f"experiment={experiment}"]).agent == PPOConfig(**changes)
+
+
+def test_post_shared_has_the_posts_game_and_reward():
+    post, shared = compose(["experiment=post"]), compose(["experiment=post_shared"])
+    assert (shared.game.rules, shared.reward_options) == (post.game.rules, post.reward_options)
+    assert shared.agent.network == "shared"
 
 
 def test_the_named_experiments_are_to_the_letter():

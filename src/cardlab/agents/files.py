@@ -53,13 +53,14 @@ def _build(game: Game, meta: dict[str, Any], arrays: dict[str, np.ndarray]) -> T
         return TableAgent(game, arrays["values"])
     if meta.get("kind") != "network":
         raise CardlabError(f"its kind is {shown(meta.get('kind'))}, not table or network")
-    encoding, (weights, referee) = game.encoding(), split_referee(arrays)
+    weights, referee = split_referee(arrays)
     design = _design(meta["design"]) if "design" in meta else None
+    agent = NetworkAgent(game, weights, meta.get("forecasts") is True, referee=referee or None, design=design)
+    encoding = agent.encoding(game)
     if not design and not _fits(weights, encoding.shape, encoding.outputs):
         raise CardlabError("its layers do not fit its rules")
     if referee and not _fits(referee, game.open_view().shape, game.open_view().cards * HEADS):
         raise CardlabError("its referee's layers do not fit its rules")
-    agent = NetworkAgent(game, weights, meta.get("forecasts") is True, referee=referee or None, design=design)
     agent.check(game)
     return agent
 

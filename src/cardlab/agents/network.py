@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cardlab.agents.base import Agent
+from cardlab.agents.layouts import MLP, SHARED, arranged
 from cardlab.core.errors import CardlabError
 from cardlab.games.base import NO_ACTION, Encoding, Game, OpenView, States, take
 
@@ -82,8 +83,8 @@ def _in_chunks(run: Callable[[States], tuple[np.ndarray, np.ndarray]], states: S
 
 
 @functools.lru_cache(maxsize=64)
-def _encoding(kind: type[Game], rules: Any, trained_rules: Any) -> Encoding:
-    return kind(rules).seen_as(kind(trained_rules)).encoding()
+def _encoding(kind: type[Game], rules: Any, trained_rules: Any, network: str) -> Encoding:
+    return arranged(kind(rules).seen_as(kind(trained_rules)).encoding(), network)
 
 
 @dataclass
@@ -100,6 +101,13 @@ class NetworkAgent(Agent):
     def __post_init__(self) -> None:
         self.game_name = self.trained_on.name
         self._custom: dict[tuple[int, ...], Any] = {}  # the user's network, for each shape of observation
+
+    @property
+    def network(self) -> str:
+        """Its `agent.network`."""
+        if self.design:
+            return self.design.name
+        return SHARED if "embed.weight" in self.weights else MLP
 
     @property
     def width(self) -> int:
@@ -123,7 +131,7 @@ class NetworkAgent(Agent):
 
     def encoding(self, game: Game) -> Encoding:
         """How this network observes `game`."""
-        return _encoding(type(game), game.rules, self.trained_on.rules)
+        return _encoding(type(game), game.rules, self.trained_on.rules, self.network)
 
     def _network(self, encoding: Encoding) -> Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]:
         if self.design is None:

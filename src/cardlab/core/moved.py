@@ -47,6 +47,7 @@ RENAMED = {
     "learn.loss:Batch.__new__": _ACTIONS,
     "learn.loss:log_policy": _ACTIONS,
     "learn.networks:FlatNetwork.logits": _ACTIONS,
+    "learn.networks:Linear.__init__": {"gain": "scale"},
     "learn.networks:SymmetricNetwork.logits": _ACTIONS,
     "learn.optimizer:Optimizer.load_state_dict": {"snapshot": "state"},
     "learn.optimizer:Optimizer": _STATE,

@@ -74,6 +74,12 @@ class Encoding(ABC):
         """The engine's moves, int32 [games], for the actions chosen at all stages."""
         return chosen[:, 0].astype(np.int32)
 
+    def grouped(self) -> "Encoding":
+        """The same inputs and moves, sorted into interchangeable groups, for a network that shares its weights."""
+        if len(self.shape) == 1:
+            raise CardlabError("agent.network=shared needs an observation with interchangeable groups, such as colours")
+        return self
+
 
 class OpenView(ABC):
     """A game with every hand face up, for a critic that judges moves. Nothing chooses a move from it."""

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from cardlab.agents.layouts import BUILT_IN
 from cardlab.core import plugins
 from cardlab.core.errors import CardlabError
 from cardlab.core.settings import bounded
@@ -11,7 +12,7 @@ from cardlab.learn.table_config import QLearningConfig
 
 # Keys that version 1 of a run folder lacks, with the values that such a run has. At these values a
 # key is left out of a run's identity, so that the same command still names the same folder.
-IMPLIED = {"network": None, **table_config.IMPLIED}
+IMPLIED = {"network": None, "fused": False, **table_config.IMPLIED}
 
 
 @dataclass(frozen=True)
@@ -43,11 +44,14 @@ class PPOConfig:
     opponent: str | None = None
     referee: int = bounded(0, ge=0, le=2048)
     network: str | None = None
+    fused: bool = False
 
     def __post_init__(self) -> None:
-        if self.network is not None and self.network not in plugins.NETWORKS:
-            raise plugins.unknown("agent.network", self.network, plugins.NETWORKS)
-        if self.network is not None and self.forecast_weight:
+        if self.network is not None and self.network not in (known := [*BUILT_IN, *plugins.NETWORKS]):
+            raise plugins.unknown("agent.network", self.network, known)
+        if self.network in BUILT_IN and self.network in plugins.NETWORKS:
+            raise CardlabError(f"agent.network={self.network} is built in; register your own under another name")
+        if self.network in plugins.NETWORKS and self.forecast_weight:
             raise CardlabError(f"agent.forecast_weight needs a built-in network, not agent.network={self.network}")
         if self.envs % self.shards:
             raise CardlabError(f"agent.envs={self.envs} must be a multiple of agent.shards={self.shards}")

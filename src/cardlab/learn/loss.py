@@ -31,7 +31,13 @@ def log_policy(logits: Tensor, actions: Tensor) -> tuple[Tensor, Tensor]:
 def ppo_loss(
     logits: Tensor, values: Tensor, batch: Batch, clip: float, entropy_weight: float, value_weights: Tensor
 ) -> tuple[Tensor, Tensor]:
-    """The loss, and its `DIAGNOSTICS`. `logits` is shaped like `batch.actions`."""
+    """The loss, and its `DIAGNOSTICS`. `logits` is shaped like `batch.actions`, and `values` like `batch.targets`.
+
+        L = mean[ −min(r A, clamp(r, 1 − clip, 1 + clip) A) + Σ value_weights (V − target)² − entropy_weight H ]
+
+    A is the advantage, and r = π(move) / π_old(move), where a move's probability is the product over
+    its stages. H is the sum of the stages' entropies. The minimum gives no credit for moving r past the clip.
+    """
     log_probs, probs = log_policy(logits, batch.actions)
     log_ratio = log_probs.gather(2, batch.slots[..., None]).sum((1, 2)) - batch.log_probs
     ratio = log_ratio.exp()

@@ -14,22 +14,22 @@ from cardlab.learn import sparse
 
 __all__ = ["FlatNetwork", "Linear", "Network", "SymmetricNetwork", "build", "load_if_fits", "weights_of"]
 
-_RELU_GAIN = 2**0.5
-_POLICY_GAIN = 0.01  # The policy starts at its prior.
+_RELU_SCALE = 2**0.5
+_POLICY_SCALE = 0.01  # The policy starts at its prior.
 
 
-def _matrix(inputs: int, outputs: int, gain: float, generator: torch.Generator) -> nn.Parameter:
+def _matrix(inputs: int, outputs: int, scale: float, generator: torch.Generator) -> nn.Parameter:
     weight = torch.empty(inputs, outputs)
-    nn.init.orthogonal_(weight, gain, generator)
+    nn.init.orthogonal_(weight, scale, generator)
     return nn.Parameter(weight)
 
 
 class Linear(nn.Module):
     """x @ weight + bias, initialised from an explicit generator."""
 
-    def __init__(self, inputs: int, outputs: int, generator: torch.Generator, gain: float = _RELU_GAIN) -> None:
+    def __init__(self, inputs: int, outputs: int, generator: torch.Generator, scale: float = _RELU_SCALE) -> None:
         super().__init__()
-        self.weight = _matrix(inputs, outputs, gain, generator)
+        self.weight = _matrix(inputs, outputs, scale, generator)
         self.bias = nn.Parameter(torch.zeros(outputs))
 
     def forward(self, x: Tensor) -> Tensor:
@@ -48,8 +48,8 @@ class SymmetricNetwork(nn.Module):
         self.embed = Linear(inputs, width, generator)
         self.gather = nn.ModuleList(Linear(width, width, generator) for _ in range(layers - 1))
         self.spread = nn.ModuleList(Linear(width, width, generator, 0.5) for _ in range(layers - 1))
-        self.mix = nn.ParameterList(_matrix(width, width, _RELU_GAIN, generator) for _ in range(layers - 1))
-        self.policy = Linear(width, outputs, generator, _POLICY_GAIN)
+        self.mix = nn.ParameterList(_matrix(width, width, _RELU_SCALE, generator) for _ in range(layers - 1))
+        self.policy = Linear(width, outputs, generator, _POLICY_SCALE)
         self.critic = Linear(width, width, generator)
         self.value = Linear(width, HEADS, generator, 0.3)
 
@@ -75,7 +75,7 @@ class FlatNetwork(nn.Module):
         sizes = [encoding.shape[0]] + [width] * (layers - 1)
         self.actor = nn.ModuleList(Linear(size, width, generator) for size in sizes)
         self.critic = nn.ModuleList(Linear(size, width, generator) for size in sizes)
-        self.policy = Linear(width, encoding.outputs, generator, _POLICY_GAIN)
+        self.policy = Linear(width, encoding.outputs, generator, _POLICY_SCALE)
         self.value = Linear(width, HEADS, generator, 0.3)
         self.sparse = encoding.sparse
 

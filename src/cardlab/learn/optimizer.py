@@ -12,17 +12,22 @@ from torch import Tensor, nn
 from torch.optim.adam import adam
 
 from cardlab.learn.config import PPOConfig
+from cardlab.learn.fused import muon
 
 _HEADS = ("policy", "value")  # Muon is for hidden layers only.
 _MOMENTUM = 0.9
+_NEWTON_SCHULZ = 5, 3.4445, -4.775, 2.0315  # this many times, X becomes X (a + b XᵀX + c (XᵀX)²)
+
+Gradient = tuple[Sequence[Tensor], Tensor]  # of a loss, in pieces that join to one vector; and the loss's diagnostics
 
 
 def orthogonalise(matrices: Tensor) -> Tensor:
     """Push the singular values of each matrix towards 1 by Newton-Schulz iteration (Jordan et al., 2024)."""
     x = matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-12)
-    for _ in range(5):
+    iterations, a, b, c = _NEWTON_SCHULZ
+    for _ in range(iterations):
         gram = x.mT @ x
-        x = torch.baddbmm(x, x, torch.baddbmm(gram, gram, gram, beta=-4.775, alpha=2.0315), beta=3.4445)
+        x = torch.baddbmm(x, x, torch.baddbmm(gram, gram, gram, beta=b, alpha=c), beta=a)
     return x
 
 
@@ -40,6 +45,7 @@ class Optimizer:
         self.steps = torch.zeros((), device=self.weights.device)
         self._max_norm = config.max_grad_norm
         self._dtype = getattr(torch, config.precision)
+        self.fused = config.fused and config.precision == "float32" and self.weights.is_cpu
 
         # Muon takes matrices of one shape together. Adam takes the rest of the vector.
         self._muon: list[tuple[slice, torch.Size]] = []
@@ -50,18 +56,26 @@ class Optimizer:
             start = stop
         self._adam = slice(start, None)
 
+    def gradient(self, loss: Tensor) -> Sequence[Tensor]:
+        return torch.autograd.grad(loss, self.parameters, materialize_grads=True)
+
     def step(self, gradients: Sequence[Sequence[Tensor]], learning_rate: float) -> None:
-        """`gradients` has, for each shard, a gradient for each of `parameters`."""
+        """`gradients` has, for each shard, the gradients of `parameters` in their order."""
         gradient, *others = (torch.cat([part.reshape(-1) for part in shard]) for shard in gradients)
         for other in others:
             gradient += other
         gradient *= (self._max_norm / (gradient.dot(gradient).sqrt() + 1e-6)).clamp(max=1.0)
 
         for part, shape in self._muon:
-            momentum = self.mean[part].lerp_(gradient[part], 1 - _MOMENTUM)
-            direction = orthogonalise(gradient[part].lerp(momentum, _MOMENTUM).view(-1, *shape).to(self._dtype))
-            # The scale gives Muon's steps the size of Adam's (Liu et al., 2025).
-            self.weights[part].add_(direction.flatten(), alpha=-learning_rate * 0.2 * max(shape) ** 0.5)
+            size = learning_rate * 0.2 * max(shape) ** 0.5  # that of Adam's steps (Liu et al., 2025)
+            if self.fused:
+                weight, momentum, own = (
+                    v.numpy()[part].reshape(-1, *shape) for v in (self.weights, self.mean, gradient)
+                )
+                muon.step(weight, momentum, own, _MOMENTUM, size, _NEWTON_SCHULZ)
+            else:
+                nesterov = gradient[part].lerp(self.mean[part].lerp_(gradient[part], 1 - _MOMENTUM), _MOMENTUM)
+                self.weights[part].add_(orthogonalise(nesterov.view(-1, *shape).to(self._dtype)).flatten(), alpha=-size)
 
         weights, rest, mean, square = ([v[self._adam]] for v in (self.weights, gradient, self.mean, self.square))
         adam(

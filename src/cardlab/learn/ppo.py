@@ -8,6 +8,8 @@ gradient, so threads get large pieces of work, and their number does not change 
 import math
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, nullcontext
+from itertools import cycle
 from typing import Any, TypeVar
 
 import numpy as np
@@ -15,15 +17,17 @@ import torch
 from torch import Tensor
 
 from cardlab.agents.base import Agent
+from cardlab.agents.layouts import BUILT_IN, arranged
 from cardlab.agents.network import RETURN, Design, NetworkAgent, split_referee, with_referee
 from cardlab.core.errors import CardlabError, TrainingError
 from cardlab.games.base import Game, as_bytes
 from cardlab.games.streams import Purpose, spawn
 from cardlab.learn import networks, process
 from cardlab.learn.config import PPOConfig
+from cardlab.learn.fused.network import Fused
 from cardlab.learn.loss import DIAGNOSTICS, Batch, ppo_loss
-from cardlab.learn.optimizer import Optimizer
-from cardlab.learn.referee import Lessons, Referee
+from cardlab.learn.optimizer import Gradient, Optimizer
+from cardlab.learn.referee import Examples, Referee
 from cardlab.learn.rollout import Reward, Shard
 
 T = TypeVar("T")
@@ -37,6 +41,14 @@ def _minibatches(rows: np.ndarray, count: int) -> np.ndarray:
     size = len(rows) // count
     size -= size % 8 if size >= 256 else 0
     return rows[: count * size].reshape(count, size)
+
+
+def _select(fields: Sequence[Tensor], rows: Tensor) -> list[Tensor]:
+    return [field.index_select(0, rows) for field in fields]
+
+
+def _fuse(network: networks.Network, optimizer: Optimizer) -> Fused | None:
+    return Fused(network, optimizer) if optimizer.fused and isinstance(network, networks.SymmetricNetwork) else None
 
 
 class PPO:
@@ -56,42 +68,54 @@ class PPO:
         process.prepare()
         threads = min(threads, config.shards)
         self._pool = ThreadPoolExecutor(threads, initializer=process.prepare) if threads > 1 else None
+        self._aside = ThreadPoolExecutor(1, initializer=process.prepare) if threads > 1 else None
 
-        self.network = networks.build(game.encoding(), config.width, config.layers, seed, config.network)
+        variants = [game.from_options(game.options() | rules) for rules in config.mix] or [game]
+        encoding, *encodings = (arranged(each.encoding(), config.network) for each in (game, *variants))
+        if any(other.shape[-1] != encoding.shape[-1] for other in encodings):
+            raise CardlabError(f"agent.mix changes the size of the observation for agent.network={config.network}")
+        own = None if config.network in BUILT_IN else config.network
+        self._design = Design(own, config.width, config.layers) if own else None
+        self.network = networks.build(encoding, config.width, config.layers, seed, own)
         self.network.to(self.device)
         if init and not networks.load_if_fits(self.network, init.weights):
             raise CardlabError(
                 f"agent.init ({init.name}) has another network than game.observation, agent.width and agent.layers give"
             )
         self.optimizer = Optimizer(self.network, config)
+        self._fused = _fuse(self.network, self.optimizer)
         self.referee: Referee | None = None
         if config.referee:
             self.referee = Referee(game.open_view(), config.referee, config.layers, seed).to(self.device)
             if init and init.referee:
                 networks.load_if_fits(self.referee, init.referee)  # One of another width starts afresh.
             self._referee_optimizer = Optimizer(self.referee, config)
+            self.referee.fused = _fuse(self.referee, self._referee_optimizer)
         weights = [config.value_weight, config.forecast_weight, config.forecast_weight]
         self._value_weights = torch.tensor(weights, device=self.device)
 
-        envs = config.envs
-        variants = [game.from_options(game.options() | rules) for rules in config.mix] or [game]
-        deals = np.split(spawn(seed, Purpose.TRAINING, envs), config.shards)
-        streams = np.split(spawn(seed, Purpose.EXPLORATION, envs), config.shards)
+        self._tables, self._opponent = list(zip(variants, encodings, strict=True)), opponent
+        self._deal(config.envs)
+        self.progress = 0
+        self._stalling = 0
+
+    def _deal(self, envs: int) -> None:
+        config = self.config
+        deals = np.split(spawn(self.seed, Purpose.TRAINING, envs), config.shards)
+        streams = np.split(spawn(self.seed, Purpose.EXPLORATION, envs), config.shards)
         self.shards = [
-            Shard(variants[i % len(variants)], deals[i], streams[i], config.rollout, self.device, opponent)
-            for i in range(config.shards)
+            Shard(game, deals[i], streams[i], config.rollout, self.device, self._opponent, encoding)
+            for i, (game, encoding) in zip(range(config.shards), cycle(self._tables))
         ]
         self._turns_per_iteration = envs * config.rollout
         self.budget = math.ceil(config.steps / self._turns_per_iteration) * self._turns_per_iteration
-        self.progress = 0
-        self._stalling = 0
 
     def advance(self) -> dict[str, float]:
         """One iteration. Returns its diagnostics."""
         batches, rows, figures = zip(*self._each(self.collect, self.shards), strict=True)
-        metrics = self.update(batches, rows)
-        if self.referee:
-            metrics["referee_loss"] = self._teach(self.referee, rows)
+        # The two networks learn apart, so each can fill the time in which the other waits for its optimizer.
+        taught = self._aside.submit(self._teach, rows) if self._aside else None
+        metrics = self.update(batches, rows) | (taught.result() if taught else self._teach(rows))
         for name in dict.fromkeys(name for shard in figures for name in shard):
             metrics[name] = float(np.mean([shard[name] for shard in figures if name in shard]))
         self._check_stalls(metrics)
@@ -100,7 +124,7 @@ class PPO:
 
     def collect(self, shard: Shard) -> tuple[Batch, np.ndarray, dict[str, float]]:
         with self._precision():
-            shard.play(self.network)
+            shard.play(self._fused or self.network)
         return shard.batch(self.reward, self.config, self.referee)
 
     def update(self, batches: Sequence[Batch], rows: Sequence[np.ndarray]) -> dict[str, float]:
@@ -108,28 +132,39 @@ class PPO:
         config = self.config
         entropy_weight = config.entropy * (config.entropy_end + (1 - config.entropy_end) * self._remaining)
 
-        def loss(whole: Batch, part: np.ndarray) -> tuple[Tensor, Tensor]:
-            index = torch.from_numpy(part).to(self.device)
-            batch = Batch(*(field.index_select(0, index) for field in whole))
+        def gradient(whole: Batch, part: Tensor) -> Gradient:
+            weights = config.clip, entropy_weight, self._value_weights
+            if self._fused:
+                return self._fused.policy_gradient(whole, part, *weights, 1 / len(batches))
+            batch = Batch(*_select(whole, part))
             with self._precision():
                 hidden, values = self.network(batch.observations)
                 logits = self.network.logits(hidden, batch.actions.flatten(1)).view(batch.actions.shape)
-            return ppo_loss(logits, values, batch, config.clip, entropy_weight, self._value_weights)
+            loss, diagnostics = ppo_loss(logits, values, batch, *weights)
+            return self.optimizer.gradient(loss / len(batches)), diagnostics
 
-        return dict(zip(DIAGNOSTICS, self._descend(self.optimizer, loss, batches, rows), strict=True))
+        return dict(zip(DIAGNOSTICS, self._descend(self.optimizer, gradient, batches, rows), strict=True))
 
-    def _teach(self, referee: Referee, rows: Sequence[np.ndarray]) -> float:
-        def loss(lessons: Lessons, part: np.ndarray) -> tuple[Tensor, Tensor]:
-            errors = referee.errors(lessons, part)
-            return errors @ self._value_weights, errors.detach()
+    def _teach(self, rows: Sequence[np.ndarray]) -> dict[str, float]:
+        """The referee's update."""
+        if not (referee := self.referee):
+            return {}
+
+        def gradient(whole: Examples, part: Tensor) -> Gradient:
+            if referee.fused:
+                return referee.fused.referee_gradient(whole, part, self._value_weights, 1 / len(rows))
+            errors = referee.squared_errors(Examples(*_select(whole, part)))
+            return self._referee_optimizer.gradient(errors @ self._value_weights / len(rows)), errors.detach()
 
         lessons, some_rows = [shard.lessons for shard in self.shards], [own[::_REFEREE_STRIDE] for own in rows]
-        return self._descend(self._referee_optimizer, loss, lessons, some_rows)[RETURN]
+        examples = self._each(referee.examples, lessons, some_rows)
+        errors = self._descend(self._referee_optimizer, gradient, examples, [np.arange(len(own)) for own in some_rows])
+        return {"referee_loss": errors[RETURN]}
 
     def _descend(
         self,
         optimizer: Optimizer,
-        loss: Callable[[T, np.ndarray], tuple[Tensor, Tensor]],
+        gradient: Callable[[T, Tensor], Gradient],
         data: Sequence[T],
         rows: Sequence[np.ndarray],
     ) -> list[float]:
@@ -138,16 +173,11 @@ class PPO:
         steps = min(config.envs * config.rollout // config.minibatch, *map(len, rows))
         shuffler = np.random.default_rng([self.seed, self.progress])
 
-        def gradient(part: tuple[T, np.ndarray]) -> tuple[Sequence[Tensor], Tensor]:
-            value, diagnostics = loss(*part)
-            return torch.autograd.grad(value / len(data), optimizer.parameters, materialize_grads=True), diagnostics
-
         seen: list[Tensor] = []
         for _ in range(config.epochs):
-            for minibatch in zip(*(_minibatches(shuffler.permutation(own), steps) for own in rows), strict=True):
-                gradients, diagnostics = zip(
-                    *self._each(gradient, list(zip(data, minibatch, strict=True))), strict=True
-                )
+            plans = [torch.from_numpy(_minibatches(shuffler.permutation(own), steps)).to(self.device) for own in rows]
+            for minibatch in zip(*plans, strict=True):
+                gradients, diagnostics = zip(*self._each(gradient, data, minibatch), strict=True)
                 optimizer.step(gradients, config.learning_rate * self._remaining)
                 seen += diagnostics
 
@@ -177,17 +207,18 @@ class PPO:
         """False while play may be collapsing, so that the last good checkpoint is kept."""
         return self._stalling == 0
 
-    def _each(self, work: Callable[[Any], T], items: Sequence[Any]) -> list[T]:
-        return list(self._pool.map(work, items) if self._pool else map(work, items))
+    def _each(self, work: Callable[..., T], *items: Sequence[Any]) -> list[T]:
+        return list(self._pool.map(work, *items) if self._pool else map(work, *items))
 
-    def _precision(self) -> torch.autocast:
-        return torch.autocast(self.device.type, torch.bfloat16, enabled=self.config.precision == "bfloat16")
+    def _precision(self) -> AbstractContextManager:
+        return (
+            torch.autocast(self.device.type, torch.bfloat16) if self.config.precision == "bfloat16" else nullcontext()
+        )
 
     def agent(self) -> NetworkAgent:
         referee = networks.weights_of(self.referee) if self.referee else None
         config, weights = self.config, networks.weights_of(self.network)
-        design = Design(config.network, config.width, config.layers) if config.network else None
-        return NetworkAgent(self.game, weights, config.forecast_weight > 0, referee=referee, design=design)
+        return NetworkAgent(self.game, weights, config.forecast_weight > 0, referee=referee, design=self._design)
 
     def state_dict(self) -> dict[str, np.ndarray]:
         """Everything that training changes."""
@@ -198,7 +229,14 @@ class PPO:
             **with_referee(self.optimizer.state_dict(), self._referee_optimizer.state_dict() if self.referee else None),
         }
 
+    def make_room_for(self, state: Mapping[str, np.ndarray]) -> None:
+        """Version 0.1 played `cuda_scale` times as many games on CUDA. Its checkpoints carry on with as many."""
+        scaled = self.config.envs * self.config.cuda_scale
+        if np.size(state.get("streams", ())) == scaled > self.config.envs:
+            self._deal(scaled)
+
     def load_state_dict(self, state: Mapping[str, np.ndarray]) -> None:
+        self.make_room_for(state)
         self.progress, self._stalling = state["counters"].tolist()
         for shard, states, streams in zip(self.shards, state["states"], state["streams"], strict=True):
             as_bytes(shard.states)[:], shard.streams[:] = states, streams

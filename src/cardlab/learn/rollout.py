@@ -11,10 +11,11 @@ from cardlab.agents.versus import let_opponent_move
 from cardlab.core.errors import TrainingError
 from cardlab.core.jit import kernel
 from cardlab.games import rewards
-from cardlab.games.base import NO_ACTION, Game, as_bytes, take
+from cardlab.games.base import NO_ACTION, Encoding, Game, as_bytes, take
 from cardlab.games.streams import uniform
 from cardlab.learn import advantages
 from cardlab.learn.config import PPOConfig
+from cardlab.learn.fused.network import Fused
 from cardlab.learn.loss import Batch
 from cardlab.learn.networks import Network
 from cardlab.learn.referee import Lessons, Referee
@@ -75,8 +76,9 @@ class Shard:
         turns: int,
         device: torch.device,
         opponent: Agent | None = None,
+        encoding: Encoding | None = None,
     ) -> None:
-        self.game, self.encoding, self.device, self.opponent = game, game.encoding(), device, opponent
+        self.game, self.encoding, self.device, self.opponent = game, encoding or game.encoding(), device, opponent
         self.states, self.streams = game.new(deals), streams
         self.seats = np.arange(len(deals)) % game.seats  # the learner's, against an opponent
         self._answer()
@@ -100,7 +102,7 @@ class Shard:
             let_opponent_move(self.game, self.states, self.streams, self.opponent, self.seats)
 
     @torch.no_grad()
-    def play(self, network: Network) -> None:
+    def play(self, network: Network | Fused) -> None:
         """Fill the buffers. Games that end are dealt again at once."""
         rows = np.arange(len(self.states))
         chosen = np.zeros((len(rows), self.encoding.stages), np.int16)

@@ -52,8 +52,7 @@ def build(config: Config, company: Company) -> Learner:
     if company.init:
         game = game.seen_as(company.init.trained_on)
         init = company.init
-        network = init.design.name if init.design else None
-        settings = dataclasses.replace(settings, width=init.width, layers=init.layers, network=network)
+        settings = dataclasses.replace(settings, width=init.width, layers=init.layers, network=init.network)
     threads = config.threads or cores()
     return learner(game, config.reward_function(), settings, config.seed, threads, machine.device_for(config), *company)
 

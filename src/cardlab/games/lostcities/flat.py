@@ -27,6 +27,7 @@ from cardlab.games.lostcities.cards import (
     make_move,
 )
 from cardlab.games.lostcities.engine import can_draw, playable
+from cardlab.games.lostcities.symmetric import Symmetric
 
 _DECK_PRIOR = 2.0
 
@@ -61,6 +62,21 @@ def _observe(states: States, depths: int, out: np.ndarray) -> None:
 
 
 @kernel
+def _observe_by_colour(states: States, depths: int, out: np.ndarray) -> None:
+    for i in range(len(states)):
+        game, me = states[i], states[i]["mover"]
+        for colour in range(game["suits"]):
+            row, size = out[i, colour], COUNT[game["piled"][colour]]
+            row[0] = game["deck_size"] / (game["suits"] * SUIT_SIZE - 2 * HAND_SIZE)
+            for depth in range(min(size, depths)):
+                row[1 + depth * SUIT_SIZE + _slot(game["pile"][colour, size - 1 - depth])] = 1
+            start = 1 + depths * SUIT_SIZE
+            _mark(row, start, game["hand"][me, colour])
+            _mark(row, start + SUIT_SIZE, game["laid"][me, colour])
+            _mark(row, start + 2 * SUIT_SIZE, game["laid"][1 - me, colour])
+
+
+@kernel
 def _actions(states: States, out: np.ndarray) -> None:
     for i in range(len(states)):
         game, count = states[i], 0
@@ -86,7 +102,7 @@ class Flat(Encoding):
 
     def __init__(self, suits: int = 5, depths: int = SUIT_SIZE) -> None:
         cards, sources = suits * SUIT_SIZE, 1 + suits
-        self._depths = depths
+        self._suits, self._depths = suits, depths
         self.shape = (1 + (depths + 3) * cards,)
         self.outputs = cards * 2 * sources
         self.max_actions = HAND_SIZE * 2 * sources
@@ -105,6 +121,9 @@ class Flat(Encoding):
     def moves(self, chosen: np.ndarray) -> np.ndarray:
         return np.take(self._moves, chosen[:, 0]).astype(np.int32)
 
+    def grouped(self) -> Encoding:
+        return ByColour(self._suits, self._depths)
+
     def legal_actions(self, state: States) -> np.ndarray:
         """The legal actions of a batch of one game."""
         actions = np.empty((1, self.max_actions), np.int16)
@@ -113,3 +132,18 @@ class Flat(Encoding):
 
     def legal_moves(self, state: States) -> np.ndarray:
         return self.moves(self.legal_actions(state)[:, None])
+
+
+class ByColour(Symmetric):
+    """`Flat`'s inputs and no others, in a row for each colour that starts with the deck's size.
+
+    The moves are `Flat`'s too, but chosen in two stages: the card and its place, then the draw.
+    """
+
+    def __init__(self, suits: int, depths: int) -> None:
+        self._depths = depths
+        self.shape = (suits, 1 + (depths + 3) * SUIT_SIZE)
+
+    def observe(self, states: States, out: np.ndarray) -> None:
+        out.fill(0)
+        _observe_by_colour(states, self._depths, out)

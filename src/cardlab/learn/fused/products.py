@@ -1,0 +1,146 @@
+"""A matrix product for narrow layers on the CPU, with the bias and the ReLU in the same pass.
+
+A tile of the result stays in vector registers while its terms are added, and gets its bias and
+its ReLU there, where a matrix library would need a further pass over memory for each. Each sum
+runs in one fixed order, so the result does not depend on the processor's vector width.
+"""
+
+from typing import Any
+
+import numba
+import numpy as np
+from llvmlite import ir
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from cardlab.core.jit import inline, kernel
+
+_LANES = 8  # float32 values in an AVX2 register
+_ROWS = 4  # of a tile. With 24 columns it takes 12 of the 16 registers, and its operands take the rest.
+_LONG, _TERMS = 256, 48  # A long sum is taken this many terms at a time, so that its operands stay in the cache.
+
+# What happens to a product last: nothing; negative results become 0; or those do at which `out` was not positive.
+PLAIN, RELU, RELU_BACKWARD = np.arange(3)
+
+
+@kernel
+def product(a: np.ndarray, b: np.ndarray, plus: np.ndarray, out: np.ndarray, ending: int) -> None:
+    """out = a @ b + plus, in float32. Each row of `plus` serves an equal run of rows; with no rows it is 0.
+
+    `a` may be a transposed view. The other arrays are contiguous.
+    """
+    last, columns = len(out) - 1, out.shape[1]
+    block = _TERMS if len(b) >= _LONG and ending == PLAIN else len(b)
+    for first in range(0, len(b), block):
+        terms, start = (first, min(first + block, len(b))), out if first else plus
+        run = np.uint32(len(out) // max(len(start), 1))
+        arrays, steps = (a, b, start, out), (len(start) > 0, ending == RELU, ending == RELU_BACKWARD)
+        for i in range(0, len(out), _ROWS):
+            rows = i, min(i + 1, last), min(i + 2, last), min(i + 3, last)  # A short tile repeats its last row.
+            starts = _run_of(rows[0], run), _run_of(rows[1], run), _run_of(rows[2], run), _run_of(rows[3], run)
+            column = 0
+            while column < columns:
+                left = columns - column
+                if left >= 24 and left != 32:
+                    column += _tile_of_24(arrays, rows, starts, column, terms, steps)
+                elif left >= 16:
+                    column += _tile_of_16(arrays, rows, starts, column, terms, steps)
+                elif left >= 8:
+                    column += _tile_of_8(arrays, rows, starts, column, terms, steps)
+                elif left >= 3:
+                    column += _tile_of_3(arrays, rows, starts, column, terms, steps)
+                else:
+                    column += _tile_of_1(arrays, rows, starts, column, terms, steps)
+
+
+@inline
+def _run_of(row: int, run: int) -> int:
+    return np.uint32(row) // run
+
+
+@kernel
+def sum_runs(x: np.ndarray, scale: float, out: np.ndarray) -> None:
+    """Each row of `out` becomes the sum of an equal run of the rows of `x`, times `scale`."""
+    length = len(x) // len(out)
+    for run in range(len(out)):
+        total = out[run]
+        for column in range(len(total)):
+            total[column] = 0
+        for row in x[run * length : (run + 1) * length]:
+            for column in range(len(total)):
+                total[column] += np.float32(scale) * row[column]
+
+
+@kernel
+def transpose(x: np.ndarray, scale: float, out: np.ndarray) -> None:
+    for i in range(len(out)):
+        for j in range(len(x)):
+            out[i, j] = np.float32(scale) * x[j, i]
+
+
+def _tile(width: int) -> Any:
+    """A function that computes `_ROWS` by `width` results and returns `width`: in NumPy, and the same in LLVM."""
+
+    def plain(arrays: Any, rows: Any, starts: Any, column: int, terms: Any, steps: Any) -> int:
+        (a, b, start, out), (adds, clamps, gated) = arrays, steps
+        rows, columns, terms = list(rows), slice(column, column + width), slice(*terms)
+        sums = a[rows, terms] @ b[terms, columns] + (start[list(starts), columns] if adds else 0)
+        sums = np.maximum(sums, 0) if clamps else sums
+        out[rows, columns] = sums * (out[rows, columns] > 0) if gated else sums
+        return width
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        lanes = min(width, _LANES)
+        vector, index = ir.VectorType(ir.FloatType(), lanes), ir.IntType(64)
+        fma = cgutils.get_or_insert_function(
+            builder.module, ir.FunctionType(vector, [vector] * 3), f"llvm.fmuladd.v{lanes}f32"
+        )
+        columns = [builder.add(arguments[3], index(offset)) for offset in range(0, width, lanes)]
+        arrays, rows, starts, terms, (adds, clamps, gated) = (
+            cgutils.unpack_tuple(builder, arguments[place]) for place in (0, 1, 2, 4, 5)
+        )
+        a, b, start, out = zip(signature.args[0], arrays, strict=True)
+
+        def address(array: Any, row: Any, column: Any, of: Any = vector) -> Any:
+            kind, value = array
+            view = context.make_array(kind)(context, builder, value)
+            item = cgutils.get_item_pointer(context, builder, kind, view, [builder.zext(row, index), column])
+            return builder.bitcast(item, of.as_pointer())
+
+        def load(array: Any, row: Any, column: Any) -> Any:
+            return builder.load(address(array, row, column), align=4)
+
+        def spread(scalar: Any) -> Any:
+            first = builder.insert_element(vector(None), scalar, index(0))
+            return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), lanes)(None))
+
+        zero = vector(None)
+        sums = {(i, column): cgutils.alloca_once_value(builder, zero) for i in range(_ROWS) for column in columns}
+        with builder.if_then(adds):
+            for (i, column), total in sums.items():
+                builder.store(load(start, starts[i], column), total)
+        with cgutils.for_range(builder, terms[1], start=terms[0]) as loop:
+            factors = {column: load(b, loop.index, column) for column in columns}
+            for (i, column), total in sums.items():
+                scale = spread(builder.load(address(a, rows[i], loop.index, ir.FloatType())))
+                builder.store(builder.call(fma, [scale, factors[column], builder.load(total)]), total)
+        with builder.if_then(clamps):
+            for total in sums.values():
+                value = builder.load(total)
+                builder.store(builder.select(builder.fcmp_ordered("<", value, zero), zero, value), total)
+        with builder.if_then(gated):
+            for (i, column), total in sums.items():
+                is_open = builder.fcmp_ordered(">", load(out, rows[i], column), zero)
+                builder.store(builder.select(is_open, builder.load(total), zero), total)
+        for (i, column), total in sums.items():
+            builder.store(builder.load(total), address(out, rows[i], column), align=4)
+        return index(width)
+
+    def typed(_: Any, arrays: Any, rows: Any, starts: Any, column: Any, terms: Any, steps: Any) -> Any:
+        return numba.int64(arrays, rows, starts, numba.int64, terms, steps), generate
+
+    config: Any = numba.config
+    return plain if config.DISABLE_JIT else intrinsic(typed)
+
+
+_tile_of_1, _tile_of_3, _tile_of_8, _tile_of_16, _tile_of_24 = map(_tile, (1, 3, 8, 16, 24))
