@@ -12,12 +12,12 @@ import numpy as np
 
 from cardlab.agents.network import POOLING
 from cardlab.core.jit import inline, kernel
-from cardlab.learn.fused.products import PLAIN, RELU, RELU_BACKWARD, product, sum_runs, transpose
+from cardlab.learn.fused.products import PLAIN, RELU, RELU_BACKWARD, labels, product, sum_runs, transpose
 
 Arrays = tuple[np.ndarray, ...]
 
 # Places in a layout. Each further layer of the network adds three rows.
-_EMBED, _POLICY, _CRITIC, _VALUE, _GATHER, _SPREAD, _MIX = np.arange(7)
+_EMBED, _POLICY, _CRITIC, _VALUE, _GATHER, _SPREAD, _MIX = labels(7)
 
 
 def names(layers: int) -> list[str]:

@@ -19,8 +19,14 @@ _LANES = 8  # float32 values in an AVX2 register
 _ROWS = 4  # of a tile. With 24 columns it takes 12 of the 16 registers, and its operands take the rest.
 _LONG, _TERMS = 256, 48  # A long sum is taken this many terms at a time, so that its operands stay in the cache.
 
+
+def labels(count: int) -> list[Any]:
+    """0, 1, ... as NumPy integers. Numba would compile a kernel afresh for each Python constant passed to it."""
+    return list(np.arange(count))
+
+
 # What happens to a product last: nothing; negative results become 0; or those do at which `out` was not positive.
-PLAIN, RELU, RELU_BACKWARD = np.arange(3)
+PLAIN, RELU, RELU_BACKWARD = labels(3)
 
 
 @kernel
@@ -54,7 +60,7 @@ def product(a: np.ndarray, b: np.ndarray, plus: np.ndarray, out: np.ndarray, end
 
 
 @inline
-def _run_of(row: int, run: int) -> int:
+def _run_of(row: int, run: np.uint32) -> np.uint32:
     return np.uint32(row) // run
 
 
