@@ -11,7 +11,7 @@ An offer is the address of a function in the game's own folder, imported on firs
     advise    (agent, game, state) -> the move to make, and what each is worth
     explain   (advice, judge) -> that advice in words
     section   (run) -> its part of the report
-    page      (folder, agent or None) -> its routes; static/ lies beside it, and templates/tab.html if it has its own tab
+    page      (folder, agent or None) -> its routes; static/ lies beside it, and for a tab templates/tab.html
     commands  (commands) -> adds its own subcommands and flags
 """
 
