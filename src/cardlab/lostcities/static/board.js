@@ -1,122 +1,133 @@
 // Drawing the table from the server's view and the move being put together. It holds no state.
 
-import { COLOURS, art, back, cardName, chip, face, ofColour } from "./cards.js";
-import { $, classes, el, points, put } from "./dom.js";
+import { COLOURS, art, back, cardName, chip, colours, face, ofColour, turnWords, working } from "./cards.js";
+import { $, button, classes, el, keepingFocus, points, put } from "./dom.js";
+import { showSummary } from "./summary.js";
 
-/** `choice` is {index, to}: the card picked from the hand, and where it has been put. */
-export function drawTable(view, choice, hint, actions) {
-  const card = view.hand[choice.index];
-  const open = view.legal.filter((move) => move.card === card && (!choice.to || move.to === choice.to));
+/**
+ * The whole tab. `mode` and `state` say what it is doing, `hint` is a move to light up, and `whole` is the game
+ * if `view` is one step of it. The other parts are each panel's content.
+ */
+export function drawTable(view, choice, { mode, state, hint, whole = view, title, about, prompt, controls, side }) {
   const last = view.recent.findLast((move) => !move.mine && move.round === view.round);
-  const turn = {
-    view, actions, card, hint, last,
-    placed: choice.to,
-    canPlace: (colour, to) => !choice.to && card?.[0] === colour && open.some((move) => move.to === to),
-    canDraw: (source) => Boolean(choice.to) && open.some((move) => move.draw === source),
-    hinted: (part, value) => hint?.[part] === value && hint.card === card,
-  };
-  const colours = Object.keys(COLOURS).slice(0, view.suits);
+  const hinted = (part, value) => hint?.[part] === value && hint.card === choice.card;
+  const turn = { view, choice, last, hinted };
+  Object.assign($("lostcities").dataset, { mode, state, turn: view.turn });
   $("lostcities").style.setProperty("--suits", view.suits);
-  put($("board"), colours.map((colour, i) => column(turn, colour, i)), deck(turn));
-  drawHand(turn, choice);
-  drawScores(view);
-  drawOpponent(view, last);
+  keepingFocus(() => {
+    put($("board"), colours(view).map((colour, i) => column(turn, colour, i)), deck(turn));
+    put($("hand"), hand(view, choice, hint));
+    put($("scores"), scores(view, whole));
+    put($("opponent"), about ?? opponent(view, title));
+    put($("prompt"), prompt);
+    put($("controls"), controls);
+    put($("side"), side);
+  });
 }
 
-function stack(cards, newest) {
-  return el("span", { class: "stack", vars: { count: cards.length } },
-    cards.map((card, i) => face(card, i === cards.length - 1 ? newest : "")));
+function lane(id, owner, cards, newest, { choice, hinted }, colour) {
+  const mine = owner === "Your";
+  const own = choice.card?.[0] === colour && choice.theirs !== mine;
+  const play = own && choice.canPlace("expedition");
+  const pending = own && choice.to === "expedition";
+  const shown = pending ? [...cards, choice.card] : cards;
+  return el("button", {
+    id,
+    class: classes({ lane: true, legal: play, hinted: play && hinted("to", "expedition") }),
+    vars: { count: shown.length },
+    disabled: !play,
+    "aria-label": `${play ? `Play on ${owner.toLowerCase()}` : owner} ${COLOURS[colour]} expedition: ${listed(cards)}`,
+    onclick: () => choice.place("expedition"),
+  }, el("span", { class: "stack" }, shown.map((card, i) => face(card, i < shown.length - 1 ? "" : pending ? "pending" : newest))));
 }
+
+const listed = (cards) => cards.map(cardName).join(", ") || "empty";
 
 function tally(cards, score) {
-  const wagers = cards.filter((card) => card[1] === "x").length;
-  return el("span", { class: classes({ tally: true, losing: score < 0, unstarted: !cards.length }) },
-    points(score), wagers > 0 && el("small", {}, ` ×${wagers + 1}`));
+  return el("span", { class: classes({ tally: true, losing: score < 0, unstarted: !cards.length }), title: working(cards).sum }, points(score));
 }
 
 function column(turn, colour, i) {
-  const { view, card, last, actions } = turn;
-  const pending = (to) => (turn.placed === to && card[0] === colour ? [card] : []);
-  const newest = (to) => (pending(to).length ? "pending" : last?.to === to && last.card[0] === colour ? "latest" : "");
-  const mine = ofColour(view.mine, colour);
-  const theirs = ofColour(view.theirs, colour);
-  const pile = [...view.piles[i], ...pending("discard")];
-  const [play, discard, draw] = [turn.canPlace(colour, "expedition"), turn.canPlace(colour, "discard"), turn.canDraw(colour)];
-  const listed = (cards) => cards.map(cardName).join(", ") || "empty";
-  const justDropped = pending("discard").length || pile.at(-1) === last?.card;
-
+  const { view, last } = turn;
+  const [mine, theirs] = [ofColour(view.mine, colour), ofColour(view.theirs, colour)];
+  const latest = last?.to === "expedition" && last.card[0] === colour ? "latest" : "";
   return el("div", { class: `column ${colour}` },
     tally(theirs, view.expedition_scores[1][i]),
-    el("div", { class: "lane" }, stack(theirs, last?.to === "expedition" && last.card[0] === colour ? "latest" : "")),
-    el("button", {
-      id: `pile-${colour}`,
-      class: classes({
-        pile: true, legal: discard || draw, taken: last?.draw === colour,
-        hinted: (discard && turn.hinted("to", "discard")) || (draw && turn.hinted("draw", colour)),
-      }),
-      disabled: !discard && !draw,
-      "aria-label": `${draw ? "Draw from the" : discard ? "Discard on the" : "The"} ${COLOURS[colour]} pile: ${listed(pile)}`,
-      onclick: () => (draw ? actions.draw(colour) : actions.place("discard")),
-    },
-      pile.length ? face(pile.at(-1), justDropped ? newest("discard") : "") : el("span", { class: "slot" }, art(`mark-${colour}`, "mark")),
-      el("span", { class: "buried", title: "Below the top card, next first" },
-        pile.slice(0, -1).reverse().map((name) => name.slice(1).replace("x", "×")).join(" "))),
-    el("button", {
-      id: `expedition-${colour}`,
-      class: classes({ lane: true, legal: play, hinted: play && turn.hinted("to", "expedition") }),
-      disabled: !play,
-      "aria-label": `${play ? "Play on your" : "Your"} ${COLOURS[colour]} expedition: ${listed(mine)}`,
-      onclick: () => actions.place("expedition"),
-    }, stack([...mine, ...pending("expedition")], pending("expedition").length ? "pending" : "")),
+    lane(`theirs-${colour}`, "Their", theirs, latest, turn, colour),
+    pile(turn, colour, view.piles[i]),
+    lane(`expedition-${colour}`, "Your", mine, "", turn, colour),
     tally(mine, view.expedition_scores[0][i]));
 }
 
-function deck(turn) {
-  const draw = turn.canDraw("deck");
-  return el("div", { class: "column deck" },
-    el("span", { class: "side" }, "Theirs"),
-    el("button", {
-      id: "deck",
-      class: classes({ pile: true, legal: draw, hinted: draw && turn.hinted("draw", "deck"), low: turn.view.deck <= 8 }),
-      disabled: !draw,
-      "aria-label": `${draw ? "Draw from the" : "The"} deck: ${turn.view.deck} cards`,
-      onclick: () => turn.actions.draw("deck"),
-    }, back(), el("b", { class: "count" }, turn.view.deck)),
-    el("span", { class: "side" }, "Yours"));
+function pile({ choice, last, hinted }, colour, discards) {
+  const own = choice.card?.[0] === colour;
+  const pending = own && choice.to === "discard";
+  const cards = pending ? [...discards, choice.card] : discards;
+  const [discard, draw] = [own && choice.canPlace("discard"), choice.canDraw(colour)];
+  const newest = pending ? "pending" : last?.to === "discard" && cards.at(-1) === last.card ? "latest" : "";
+  return el("button", {
+    id: `pile-${colour}`,
+    class: classes({
+      pile: true, legal: discard || draw, taken: last?.draw === colour,
+      hinted: (discard && hinted("to", "discard")) || (draw && hinted("draw", colour)),
+    }),
+    disabled: !discard && !draw,
+    "aria-label": `${draw ? "Draw from the" : discard ? "Discard on the" : "The"} ${COLOURS[colour]} pile: ${listed(cards)}`,
+    onclick: () => (draw ? choice.draw(colour) : choice.place("discard")),
+  },
+    cards.length ? face(cards.at(-1), newest) : el("span", { class: "slot" }, art(`mark-${colour}`, "mark")),
+    el("span", { class: "buried", title: "Below the top card, next first" },
+      cards.slice(0, -1).reverse().map((name) => name.slice(1).replace("x", "ⓧ")).join(" ")));
 }
 
-function drawHand({ view, actions, hint }, choice) {
+function deck({ view, choice, hinted }) {
+  const draw = choice.canDraw("deck");
+  return el("div", { class: "column deck" },
+    el("span"), el("span", { class: "owner" }, "Theirs"),
+    el("button", {
+      id: "deck",
+      class: classes({ pile: true, legal: draw, hinted: draw && hinted("draw", "deck"), low: view.deck <= 8 }),
+      disabled: !draw,
+      "aria-label": `${draw ? "Draw from the" : "The"} deck: ${view.deck} cards`,
+      onclick: () => choice.draw("deck"),
+    }, back(), el("b", { class: "count" }, view.deck)),
+    el("span", { class: "owner" }, "Yours"));
+}
+
+function hand(view, choice, hint) {
   const drawn = view.recent.findLast((move) => move.mine && move.round === view.round)?.drawn;
-  put($("hand"), view.hand.map((card, index) => {
-    const dead = view.my_turn && !view.legal.some((move) => move.card === card && move.to === "expedition");
+  const open = choice.legal.length > 0 && !choice.theirs;
+  return view.hand.map((card, index) => {
+    const dead = open && !choice.allows({ card, to: "expedition" });
     const picked = index === choice.index;
     return el("button", {
       id: `hand-${index}`,
       class: classes({ picked, gone: picked && choice.to, dead, hinted: hint?.card === card && !picked }),
       "data-card": card,
-      disabled: !view.my_turn,
+      disabled: !open,
       "aria-pressed": String(picked),
       "aria-label": cardName(card) + (dead ? ", can only be discarded" : ""),
-      onclick: () => actions.pick(picked ? null : index),
+      onclick: () => choice.pick(picked ? null : index),
     }, face(card), el("kbd", {}, index === view.hand.lastIndexOf(drawn) ? `${index + 1} new` : index + 1));
-  }));
+  });
 }
 
-function drawScores(view) {
+function scores(view, whole) {
   const row = (title, [mine, theirs], name) =>
     el("tr", { class: name }, el("th", {}, title), el("td", {}, points(mine)), el("td", {}, points(theirs)));
-  const now = view.expedition_scores.map((scores) => scores.reduce((a, b) => a + b));
-  const rounds = [...view.finished_rounds.map((round) => round.score), ...(view.done ? [] : [now])];
-  put($("scores"), el("table", {},
-    el("tr", {}, el("th", {}, view.rounds > 1 ? `Round ${view.round} of ${view.rounds}` : "One round"), el("th", {}, "You"), el("th", {}, "They")),
-    view.rounds > 1 && rounds.map((score, i) => row(`Round ${i + 1}`, score, "round")),
-    row("Score", view.score, "total")));
+  const game = { ...whole, ...view, finished_rounds: whole.finished_rounds.filter((round) => round.turn <= view.turn) };
+  return el("table", {},
+    el("tr", {}, el("th", {}, view.rounds > 1 ? `Round ${view.round}/${view.rounds}` : "One round"), el("th", {}, "You"), el("th", {}, "They")),
+    view.rounds > 1 && game.finished_rounds.map((round) => row(`Round ${round.round}`, round.score, "round")),
+    row(button("open-score", "Score", () => showSummary(game), { title: "How the score adds up, round by round (S)" }), view.score, "total"));
 }
 
-function drawOpponent(view, last) {
-  const drew = last && (last.drawn ? ["took ", chip(last.drawn), " from its pile"] : "drew from the deck");
-  put($("opponent"),
-    el("h2", {}, view.opponent),
-    el("p", { id: "last-move" }, last ? [last.to === "expedition" ? "Played " : "Discarded ", chip(last.card), " and ", drew] : "No move yet this round"),
-    el("p", { id: "known" }, "Known in their hand: ", view.opponent_known.length ? view.opponent_known.map(chip) : "none"));
+function opponent(view, title) {
+  const last = view.recent.findLast((move) => !move.mine);
+  const when = last?.round < view.round ? `In round ${last.round} they ` : "They ";
+  return [
+    el("h2", {}, title),
+    el("p", { id: "last-move" }, last ? [when, turnWords(last)] : "They have not moved yet"),
+    el("p", { id: "known" }, "They hold: ", view.opponent_known.length ? view.opponent_known.map(chip) : "no known card"),
+  ];
 }

@@ -1,65 +1,185 @@
-// The coach's review: the winning chance move by move, and the costliest decisions.
+// The analysis board: any game step by step with the coach's review, other moves to try, and mistakes as puzzles.
 
-import { api } from "./api.js";
-import { chip, moveWords } from "./cards.js";
-import { $, el, percent, put, signed, svg } from "./dom.js";
+import { loss, positionOf, sameMove, suggestion, suggestions, thinking } from "./advice.js";
+import { guarded } from "./api.js";
+import { ask, askForGame, go, leavePosition } from "./asking.js";
+import { drawTable } from "./board.js";
+import { moveWords, turnWords } from "./cards.js";
+import { chart } from "./chart.js";
+import { Choice } from "./choice.js";
+import { $, button, el, keepingFocus, put } from "./dom.js";
+import { edit } from "./setup.js";
+import { showPlayOn } from "./sheets.js";
+import { verdict } from "./summary.js";
 
-const [WIDTH, HEIGHT, LEFT, EDGE] = [560, 170, 42, 12];
-const close = () => el("form", { method: "dialog", class: "buttons" }, el("button", {}, "Close"));
+const AT_ONCE = 2; // decisions that the coach is asked about
+const SHOWN_MISTAKES = 5;
 
-export async function showReview(view) {
-  const title = el("h2", {}, "Your winning chance, move by move");
-  const dialog = put($("review"), title, el("p", {}, "The coach is going over your moves…"), el("progress"), close());
-  dialog.showModal();
-  try {
-    const review = await api(`games/${view.name}/review`);
-    const detail = el("div", { id: "decision", "aria-live": "polite" }, el("p", { class: "quiet" }, "Pick a point to see that move."));
-    const count = (name) => review.moves.filter((row) => row.verdict === name).length;
-    put(dialog, title,
-      chart(review.moves, (row) => put(detail, decision(row))),
-      el("p", {}, `The coach's own move: ${count("best")}. Close: ${count("close")}. Mistakes (red): ${count("mistake")}.`),
-      detail,
-      el("h3", {}, review.mistakes.length ? "Costliest decisions" : "No decision was clearly worse than the coach's"),
-      el("ol", { id: "mistakes" }, review.mistakes.slice(0, 5).map((row) => el("li", {}, decision(row)))),
-      el("p", { class: "quiet" }, "Moves are judged only on what you could know. Close means within the noise; ± is one standard error."),
-      close());
-    dialog.scrollTop = 0;
-  } catch (error) {
-    put(dialog, title, el("p", { role: "alert" }, error.message), close());
+let game, steps;
+let decisions; // by the number of turns before each
+let turn, choice;
+let advice; // at the game's end, if the player is to move there
+let tried; // a move of the player's own, and its value once that has come
+let puzzle; // {rows, index, revealed}, or null
+
+export async function open(name, at) {
+  const whole = await ask(`games/${name}/steps`);
+  ({ game, steps } = whole);
+  decisions = new Map(whole.decisions.map((row) => [row.turn - 1, row]));
+  step(Number(at) || 0);
+  const waiting = mine().filter((before) => !decisions.has(before));
+  await Promise.all(Array.from({ length: AT_ONCE }, () => judge(waiting)));
+}
+
+const mine = () => steps.slice(0, -1).filter((view) => view.my_turn).map((view) => view.turn);
+const judged = () => [...decisions.values()].sort((a, b) => a.turn - b.turn);
+const mistakes = () => judged().filter((row) => row.verdict === "mistake").sort((a, b) => b.cost - a.cost);
+
+/** The decision in view goes first. Leaving the game abandons the request, and with it this loop. */
+async function judge(waiting) {
+  while (waiting.length) {
+    const [before] = waiting.splice(Math.max(0, waiting.indexOf(turn)), 1);
+    decisions.set(before, await askForGame(`games/${game.name}/review/${before + 1}?at=${game.at}`));
+    if (before === turn) draw();
+    else drawProgress();
   }
 }
 
-function decision(row) {
-  const worth = `${signed(row.margin_loss, 1)} ±${row.margin_loss_error.toFixed(1)} points, ${signed(100 * row.win_chance_loss, 1)}% to win`;
-  const cards = (title, names) => el("p", {}, `${title}: `, names.length ? names.map(chip) : "none");
+function step(to, asPuzzle = null) {
+  leavePosition();
+  [turn, puzzle, tried, advice] = [Math.max(0, Math.min(Math.round(to), game.turn)), asPuzzle, null, null];
+  const view = steps[turn];
+  choice = new Choice(view.hand, view.legal, draw, attempt);
+  draw();
+  $("side").scrollTop = 0;
+  if (turn === game.turn && view.my_turn) advise();
+  history.replaceState(null, "", `#${game.name}/review/${turn}`);
+}
+
+const advise = guarded(async () => {
+  advice = await ask("advice", { position: positionOf(steps[turn]) });
+  draw();
+});
+
+const attempt = guarded(async (move) => {
+  const known = (decisions.get(turn)?.ranked ?? advice?.moves)?.find((row) => sameMove(row.move, move));
+  const own = (tried = { move, row: known });
+  choice.pick(null);
+  $("side").scrollTop = 0;
+  own.row ??= (await ask("advice", { position: positionOf(steps[turn]), move })).idea;
+  if (puzzle && tried === own && own.row.verdict !== "worse") puzzle.revealed = true;
+  draw();
+});
+
+function pose(rows, index) {
+  if (index < rows.length) step(rows[index].turn - 1, { rows, index, revealed: false });
+  else step(turn);
+}
+
+function nextMistake() {
+  const turns = judged().filter((row) => row.verdict === "mistake").map((row) => row.turn - 1);
+  if (turns.length) step(turns.find((before) => before > turn) ?? turns[0]);
+}
+
+function outcome() {
+  if (!tried.row) return thinking();
+  const { row } = tried;
+  const words = { best: "The coach's own move.", close: `Close to the best: ${loss(row)}.`, worse: `Worse than the best: ${loss(row)}.` };
+  const heading = !puzzle ? "Your try" : row.verdict === "worse" ? "Not yet" : "Solved";
+  return el("div", { id: "tried" }, el("h3", {}, heading), el("p", {}, words[row.verdict]), suggestion(row));
+}
+
+function decision() {
+  const [view, row] = [steps[turn], decisions.get(turn)];
+  if (puzzle && !puzzle.revealed) return el("p", {}, "You made a mistake here. Find a better move, and make it on the board.");
+  if (view.done) return el("p", {}, verdict(view));
+  if (!view.my_turn) return el("p", {}, turn < game.turn ? ["Next, they ", turnWords(steps[turn + 1].recent.at(-1)), "."] : "The game goes no further yet.");
+  if (turn === game.turn) return advice ? suggestions(advice.moves) : thinking();
+  const chosen = el("p", {}, "You chose to ", moveWords(steps[turn + 1].recent.at(-1)), ".");
+  if (!row) return [chosen, thinking()];
+  return [chosen, el("p", { class: row.verdict }, {
+    best: "The coach would do the same.",
+    close: "That is close to the coach's move.",
+    mistake: `A mistake: ${loss(row)}.`,
+  }[row.verdict]), row.verdict !== "best" && el("p", { class: "facts" }, row.facts.join(" ")), suggestions(row.ranked)];
+}
+
+function progress() {
+  const [rows, total] = [judged(), mine().length];
   return [
-    el("p", {}, el("b", {}, `Turn ${row.turn}`), row.position.rounds > 1 && ` (round ${row.round})`, ": you chose to ", moveWords(row.move), "."),
-    el("p", {}, {
-      best: "The coach would do the same.",
-      close: ["Close to the coach's move: ", moveWords(row.better), "."],
-      mistake: ["Better: ", moveWords(row.better), `. Worth ${worth}.`],
-    }[row.verdict]),
-    el("details", {}, el("summary", {}, "The position"),
-      cards("Your hand", row.position.hand), cards("Yours", row.position.mine),
-      cards("Theirs", row.position.theirs), cards("Discards", row.position.discards)),
+    chart(rows, game.turn, game.finished_rounds.map((round) => round.turn), turn, (row) => step(row.turn - 1)),
+    rows.length < total && el("progress", { value: rows.length, max: total, "aria-label": `${rows.length} of ${total} decisions judged` }),
   ];
 }
 
-function chart(moves, pick) {
-  const x = (i) => LEFT + (i * (WIDTH - LEFT - EDGE)) / Math.max(1, moves.length - 1);
-  const y = (chance) => EDGE + (1 - chance) * (HEIGHT - 3 * EDGE);
-  return svg("svg", { id: "chance", viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "group", "aria-label": "Winning chance after each of your moves" },
-    [0, 0.5, 1].map((level) => [
-      svg("line", { x1: LEFT, x2: WIDTH - EDGE, y1: y(level), y2: y(level) }),
-      svg("text", { x: LEFT - 8, y: y(level) + 4, "text-anchor": "end" }, percent(level)),
-    ]),
-    moves.map((row, i) => row.round !== moves[i - 1]?.round && [
-      svg("line", { x1: x(i), x2: x(i), y1: y(1), y2: HEIGHT }),
-      svg("text", { x: x(i) + 5, y: HEIGHT - 4 }, `round ${row.round}`),
-    ]),
-    svg("polyline", { points: moves.map((row, i) => `${x(i)},${y(row.win_chance)}`).join(" ") }),
-    moves.map((row, i) => svg("circle", {
-      cx: x(i), cy: y(row.win_chance), r: row.verdict === "mistake" ? 5 : 3, class: row.verdict, tabindex: 0,
-      onclick: () => pick(row), onfocus: () => pick(row),
-    }, svg("title", {}, `Turn ${row.turn}: ${percent(row.win_chance)}, ${row.verdict}`))));
+function overview() {
+  const count = (name) => judged().filter((row) => row.verdict === name).length;
+  return [
+    el("h3", {}, `${decisions.size} of ${mine().length} decisions judged`),
+    el("p", {}, `The coach's own move: ${count("best")}. Close: ${count("close")}. Mistakes: ${count("mistake")}.`),
+    el("ol", { id: "mistakes" }, mistakes().slice(0, SHOWN_MISTAKES).map((row) => el("li", {},
+      button(`mistake-${row.turn}`, `Turn ${row.turn}`, () => step(row.turn - 1)), " Better: ", moveWords(row.better), el("small", {}, `Yours: ${loss(row)}`)))),
+    el("p", { class: "quiet" }, "Moves are judged only on what you could know. Close means within the noise; ± is one standard error."),
+  ];
 }
+
+/** Only what a new verdict changes, so that a click on the board is not lost under a redraw. */
+function drawProgress() {
+  if (!$("progress")) return;
+  put($("progress"), progress());
+  keepingFocus(() => put($("overview"), overview()));
+  $("puzzles").disabled = !mistakes().length;
+}
+
+function controls() {
+  if (puzzle) {
+    const { rows, index } = puzzle;
+    return [
+      button("reveal", "Show the answer", () => draw(puzzle.revealed = true), { disabled: puzzle.revealed }),
+      button("next-puzzle", "Next puzzle", () => pose(rows, index + 1), { disabled: index + 1 === rows.length }),
+      button("leave-puzzles", "Done", () => step(turn)),
+    ];
+  }
+  const view = steps[turn];
+  const to = (id, text, target, title) => button(id, text, () => step(target), { disabled: target < 0 || target > game.turn || target === turn, title, "aria-label": title });
+  return [
+    to("first", "«", 0, "The start (Home)"), to("previous", "‹", turn - 1, "A turn back (←)"),
+    to("next", "›", turn + 1, "A turn on (→)"), to("last", "»", game.turn, "The end (End)"),
+    button("puzzles", "Puzzles", () => pose(mistakes(), 0), { disabled: !mistakes().length, title: "Your mistakes, to play again" }),
+    button("play-on", "Play on", guarded(() => showPlayOn(game, turn)), { disabled: view.done || !view.hand.length, title: "From here, against the agent" }),
+    button("edit", "Edit", () => edit(view), { title: "Set up a position from this one" }),
+    button("leave-review", "Exit", () => go(game.name), { title: "Back to the game" }),
+  ];
+}
+
+function draw() {
+  const view = steps[turn];
+  const reviewing = !puzzle && mine().length > 0;
+  const next = turn < game.turn ? `Turn ${turn + 1} of ${game.turn}` : view.done ? "The end" : `Turn ${turn + 1}`;
+  drawTable(view, choice, {
+    mode: "review",
+    state: view.my_turn ? "mine" : "theirs",
+    whole: game,
+    hint: puzzle && !puzzle.revealed ? null : decisions.get(turn)?.better ?? advice?.move,
+    title: puzzle ? `Puzzle ${puzzle.index + 1} of ${puzzle.rows.length}` : next,
+    prompt: choice.card ? choice.prompt(view.deck) : view.my_turn ? "Pick a card to try a move." : !view.done && "Their turn.",
+    controls: controls(),
+    side: [
+      tried && outcome(),
+      reviewing && el("div", { id: "progress" }, progress()),
+      el("div", { id: "decision" }, decision()),
+      reviewing && el("div", { id: "overview" }, overview()),
+    ],
+  });
+}
+
+export const keys = () => ({
+  ...choice.keys(),
+  ...(puzzle ? {} : {
+    ARROWLEFT: () => step(turn - 1),
+    ARROWRIGHT: () => step(turn + 1),
+    HOME: () => step(0),
+    END: () => step(game.turn),
+    M: nextMistake,
+  }),
+});

@@ -1,34 +1,52 @@
-// The dialog at the end of a round.
+// The dialog that adds up a round: at its end, and whenever the player asks.
 
-import { COLOURS, chip, ofColour } from "./cards.js";
-import { $, el, points, put } from "./dom.js";
+import { go } from "./asking.js";
+import { chip, colours, ofColour, turnWords, working } from "./cards.js";
+import { $, button, el, points, put } from "./dom.js";
+import { downloads } from "./sheets.js";
 
 export function verdict({ score: [mine, theirs], done }) {
   const words = done ? ["You lose", "A draw", "You win"] : ["You trail", "Level", "You lead"];
   return `${words[Math.sign(mine - theirs) + 1]}, ${points(mine)} to ${points(theirs)}.`;
 }
 
-/** Resolves when the dialog is closed. */
-export function showSummary(view, review) {
-  const round = view.finished_rounds.at(-1);
-  const sides = (cell) => [0, 1].map(cell);
-  const rows = Object.keys(COLOURS).slice(0, view.suits).map((colour, i) => el("tr", {}, sides((side) => [
-    el("td", {}, ofColour(round.cards[side], colour).map(chip)),
-    el("td", { class: "number" }, points(round.expedition_scores[side][i])),
-  ])));
-  const dialog = put($("summary"),
-    el("h2", {}, view.done ? verdict(view) : `Round ${view.finished_rounds.length} is over. ${verdict(view)}`),
-    round.stalled && el("p", {}, "The round reached the turn limit, so neither side scores."),
-    el("table", {},
-      el("tr", {}, sides((side) => el("th", { colspan: 2 }, side ? "They" : "You"))),
-      rows,
-      el("tr", { class: "total" }, sides((side) => [el("td", {}, "This round"), el("td", { class: "number" }, points(round.score[side]))]))),
-    el("form", { method: "dialog", class: "buttons" }, view.done ? [
-      el("button", { id: "open-review", class: "primary", onclick: review }, "Review my moves"),
-      el("button", { onclick: () => $("open-new").click() }, "New game"),
-      el("a", { id: "save", href: `/api/games/${view.name}/file`, download: true }, "Save to a file"),
-      el("button", {}, "Close"),
-    ] : el("button", { id: "next-round", class: "primary" }, "Next round")));
-  dialog.showModal();
+/** Opens at the round in play, or at the one that has `justEnded`. Resolves when the dialog is closed. */
+export function showSummary(view, justEnded = false) {
+  const score = view.expedition_scores.map((scores) => scores.reduce((a, b) => a + b));
+  const inPlay = { round: view.round, cards: [view.mine, view.theirs], expedition_scores: view.expedition_scores, score };
+  const rounds = view.done ? view.finished_rounds : [...view.finished_rounds, inPlay];
+  const dialog = $("summary");
+
+  function draw(round) {
+    put(dialog,
+      el("h2", { tabindex: -1 }, justEnded && !view.done && `Round ${view.round - 1} is over. `, verdict(view)),
+      rounds.length > 1 && el("p", { class: "rounds" }, rounds.map((other) =>
+        button(`round-${other.round}`, `Round ${other.round}`, () => draw(other), { "aria-pressed": String(other === round) }))),
+      round.closing && el("p", { id: "closing" }, round.closing.map((turn) => [turn.mine ? "You " : "They ", turnWords(turn), ". "]),
+        round.stalled ? "The round reached the turn limit, so neither side scores." : "That was its last card."),
+      table(view, round),
+      el("p", { class: "quiet" }, "An expedition scores its sum less 20, once more for each wager, and 20 for eight cards or more."),
+      el("form", { method: "dialog", class: "buttons" }, view.done ? [
+        el("button", { id: "open-review", class: "primary", onclick: () => go(`${view.name}/review`) }, "Review my moves"),
+        el("button", { onclick: () => $("open-new").click() }, "New game"),
+        el("button", {}, "Close"),
+        downloads(view),
+      ] : el("button", { id: justEnded ? "next-round" : null, class: "primary" }, justEnded ? "Next round" : "Close")));
+    dialog.querySelector(".primary").focus({ preventScroll: true });
+  }
+
+  if (!dialog.open) dialog.showModal();
+  draw(justEnded ? view.finished_rounds.at(-1) : rounds.at(-1));
   return new Promise((resolve) => dialog.addEventListener("close", resolve, { once: true }));
+}
+
+function table(view, round) {
+  const sides = (cell) => [0, 1].map(cell);
+  return el("table", {},
+    el("tr", {}, sides((side) => el("th", { colspan: 2 }, side ? "They" : "You"))),
+    colours(view).map((colour, i) => el("tr", {}, sides((side) => {
+      const cards = ofColour(round.cards[side], colour);
+      return [el("td", {}, cards.map(chip), " ", el("small", {}, working(cards).sum)), el("td", { class: "number" }, points(round.expedition_scores[side][i]))];
+    }))),
+    el("tr", { class: "total" }, sides((side) => [el("td", {}, "This round"), el("td", { class: "number" }, points(round.score[side]))])));
 }

@@ -2,23 +2,35 @@
 
 import { $ } from "./dom.js";
 
-export async function api(path, body) {
+/** A request whose `signal` is aborted never resolves to an answer. A `quiet` one leaves an earlier error in view. */
+export async function api(path, body, { signal, quiet } = {}) {
   const post = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
   let response;
   try {
-    response = await fetch(`/api/${path}`, body === undefined ? {} : post);
+    response = await fetch(`/api/${path}`, { signal, ...(body === undefined ? {} : post) });
   } catch {
+    signal?.throwIfAborted();
     throw new Error("The server does not answer. Your game is saved: start cardlab play again, and carry on.");
   }
   const content = await response.json().catch(() => ({ error: `The server failed (${response.status}).` }));
+  signal?.throwIfAborted();
   if (!response.ok) throw Object.assign(new Error(content.error), { status: response.status });
-  $("error").hidden = true;
+  if (!quiet) $("error").hidden = true;
   return content;
 }
 
+export const abandoned = (error) => error.name === "AbortError";
+
 export function report(error) {
-  $("error").textContent = error.message;
+  if (abandoned(error)) return;
+  $("error-text").textContent = error.message;
   $("error").hidden = false;
 }
 
-export const guarded = (action) => (event) => action(event).catch(report);
+export const guarded = (action) => async (event) => {
+  try {
+    await action(event);
+  } catch (error) {
+    report(error);
+  }
+};

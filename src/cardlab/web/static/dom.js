@@ -32,3 +32,4 @@ export const classes = (flags) => Object.keys(flags).filter((name) => flags[name
 export const signed = (number, digits = 0) => (number < 0 ? "−" : "+") + Math.abs(number).toFixed(digits);
 export const points = (number) => String(number).replace("-", "−");
 export const percent = (share, digits = 0) => `${(100 * share).toFixed(digits)}%`;
+export const button = (id, text, onclick, more = {}) => el("button", { id, type: "button", onclick, ...more }, text);

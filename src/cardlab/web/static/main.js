@@ -1,4 +1,5 @@
 // Start-up, the tabs and the keyboard. A tab's module has the name of its game, and exports open and press.
+// If it exports leave, that is called when another tab is chosen.
 
 import { guarded } from "./api.js";
 import { $ } from "./dom.js";
@@ -16,6 +17,7 @@ function tabOf(address) {
 async function open(name) {
   const address = location.hash.slice(1);
   addresses[tabOf(address)] = address;
+  if (current !== name) modules[current]?.leave?.();
   current = name;
   const own = addresses[name] ?? (name === names[0] ? "" : name);
   history.replaceState(null, "", own ? `#${own}` : location.pathname);
@@ -25,14 +27,19 @@ async function open(name) {
   }
   for (const part of document.querySelectorAll("[data-tab]")) part.hidden = part.dataset.tab !== name;
   modules[name] ??= await import(`./${name}.js`);
-  await modules[name].open(own);
+  if (current === name) await modules[name].open(own);
 }
 
 for (const name of names) $(`tab-${name}`).onclick = guarded(() => open(name));
 
 document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]")) return;
+  if (event.target.matches("input, select, textarea")) return;
   if (modules[current]?.press(event.key.toUpperCase(), event)) event.preventDefault();
 });
 
-guarded(open)(tabOf(location.hash.slice(1)));
+$("error-close").onclick = () => ($("error").hidden = true);
+
+const openAddress = guarded(() => open(tabOf(location.hash.slice(1))));
+addEventListener("hashchange", openAddress);
+openAddress();

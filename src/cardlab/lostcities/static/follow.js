@@ -1,0 +1,182 @@
+// Following a game at a real table. Each turn becomes a line of the log, which the server reads again whole.
+
+import { positionOf, suggestions, thinking } from "./advice.js";
+import { abandoned, guarded, report } from "./api.js";
+import { ask, change, go, leavePosition } from "./asking.js";
+import { drawTable } from "./board.js";
+import { chip, colours, fits, inOrder } from "./cards.js";
+import { Choice } from "./choice.js";
+import { $, button, el } from "./dom.js";
+import { allBut, picker, toggled } from "./picker.js";
+import { downloads, showPlayOn, showSheet } from "./sheets.js";
+import { showSummary, verdict } from "./summary.js";
+
+const HAND_SIZE = 8;
+const isHand = (line) => line.startsWith("hand:");
+const isTurn = (line) => !line.includes(":");
+
+let game; // as it stands
+let view; // the same, or the table before a line that is being corrected
+let line; // the index of the line being entered
+let dealing; // the cards of a hand being entered, or null
+let mine, choice, advice, busy;
+
+export function open(next) {
+  game = next;
+  enter(game, game.lines.length, game.hand.length || game.done ? null : []);
+}
+
+function enter(table, index, hand, myTurn = table.my_turn) {
+  leavePosition();
+  [view, line, dealing, mine, advice, busy] = [table, index, hand, myTurn, null, false];
+  const moves = dealing || view.done ? [] : legal();
+  choice = new Choice(mine ? view.hand : [], moves, picked, (move) => record(move));
+  choice.theirs = !mine;
+  draw();
+}
+
+/** The player's own draw from the deck is entered by its card, unless it is the last. */
+function legal() {
+  const theirs = [...view.opponent_known, ...(view.opponent_known.length < HAND_SIZE ? view.unseen : [])];
+  const sources = [...(mine && view.deck > 1 ? ["card"] : ["deck"]), ...colours(view).filter((_, i) => view.piles[i].length)];
+  return [...new Set(mine ? view.hand : theirs)].flatMap((card) =>
+    (fits(mine ? view.mine : view.theirs, card) ? ["expedition", "discard"] : ["discard"]).flatMap((to) =>
+      sources.filter((draw) => to !== "discard" || draw !== card[0]).map((draw) => ({ card, to, draw }))));
+}
+
+function picked() {
+  if (choice.card && !choice.to && !choice.allows({ to: "expedition" })) choice.to = "discard"; // saves a tap
+  draw();
+}
+
+function record({ card, to, draw }, drawn = "") {
+  const placed = `${mine ? "I" : "they"} ${to === "expedition" ? "play" : "discard"} ${card}`;
+  return write(`${placed}, ${draw === "deck" ? `draw ${drawn}` : `take ${draw}`}`);
+}
+
+const lines = () => game.lines.map(([, text]) => text);
+
+function write(text) {
+  const all = lines();
+  all[line] = text;
+  return send(all.join("\n"));
+}
+
+async function send(log) {
+  if (busy) return;
+  leavePosition();
+  [busy, choice.legal] = [true, []];
+  draw();
+  try {
+    const before = game;
+    open(await change(game, "log", { log }));
+    $("sheet").close();
+    if (game.finished_rounds.length <= before.finished_rounds.length) return;
+    if (game.done) go(`${game.name}/review`);
+    showSummary(game, true);
+  } catch (error) {
+    if (abandoned(error)) return;
+    open(error.status === 409 ? await ask(`games/${game.name}`).catch(() => game) : game);
+    if (error.status === 400) showText(log, error.message);
+    else report(error);
+  }
+}
+
+function tap(card) {
+  if (dealing) {
+    dealing = toggled(dealing, card, dealing.length < HAND_SIZE && free().includes(card));
+    draw();
+  } else if (mine) record({ card: choice.card, to: choice.to, draw: "deck" }, card);
+  else choice.pick(null, card);
+}
+
+/** While a hand is entered: the cards that could still join it. */
+const free = () => allBut(view, [...dealing, ...view.mine, ...view.theirs, ...view.discards, ...view.opponent_known]);
+
+function can(card) {
+  if (busy) return false;
+  if (dealing) return dealing.includes(card) || (dealing.length < HAND_SIZE && free().includes(card));
+  return mine ? choice.canDraw("card") && view.unseen.includes(card) : choice.allows({ card });
+}
+
+const correct = guarded(async (index) => {
+  $("sheet").close();
+  const [turn, text] = game.lines[index];
+  const table = (await ask(`games/${game.name}/steps`)).steps[turn];
+  enter(table, index, isHand(text) ? table.hand : null, text.startsWith("I "));
+});
+
+function showLog() {
+  const rows = game.lines.map(([turn, text], index) => (isHand(text) || isTurn(text)) &&
+    button(`line-${index}`, isHand(text) ? text : `${turn + 1}. ${text}`, () => correct(index)));
+  showSheet("The log", [el("p", {}, "Tap a line to enter it again. The later ones stay."), el("div", { id: "lines" }, rows.reverse())],
+    [button("edit-text", "Edit as text", () => showText(lines().join("\n"))), downloads(game)]);
+}
+
+function showText(log, problem) {
+  const text = el("textarea", { id: "log-text", spellcheck: "false", autocapitalize: "off", "aria-label": "The log" }, log);
+  showSheet("The log", [problem && el("p", { role: "alert" }, `Nothing is changed yet: ${problem}`), text],
+    button("apply", "Apply", () => send(text.value), { class: "primary" }));
+  const number = problem?.match(/line (\d+)/)?.[1];
+  if (!number) return;
+  const before = log.split("\n").slice(0, number);
+  text.focus();
+  text.setSelectionRange(before.join("\n").length - before.at(-1).length, before.join("\n").length);
+  text.scrollTop = (text.scrollHeight * (number - 3)) / log.split("\n").length;
+}
+
+const advise = guarded(async () => {
+  if (busy || !mine || dealing || view.done) return;
+  if (advice) return enter(view, line, null, mine);
+  advice = {};
+  draw();
+  advice = await ask("advice", { position: positionOf(view) });
+  draw();
+});
+
+const canUndo = () => !busy && (isTurn(lines().at(-1)) || isHand(lines().at(-1)));
+const undo = () => canUndo() && send(lines().slice(0, -1).join("\n"));
+const review = () => go(`${game.name}/review`);
+
+function prompt() {
+  if (view.done) return [verdict(view), " ", button("open-summary", "Result", () => showSummary(view))];
+  if (dealing) {
+    const ready = button("hand-done", "That is my hand", () => write(`hand: ${dealing.join(" ")}`), { class: "primary" });
+    return dealing.length < HAND_SIZE ? `Tap your hand in the grid: ${HAND_SIZE - dealing.length} to go.` : ready;
+  }
+  const back = button("cancel", "Put it back", () => choice.pick(null));
+  if (choice.to) return [mine && view.deck > 1 ? "Tap the card you drew, or a pile. " : "Tap the deck, or a pile. ", back];
+  if (choice.card) return [chip(choice.card), ` Tap ${mine ? "your" : "their"} expedition, or the pile.`];
+  const opening = view.recent.at(-1)?.round !== view.round;
+  return [mine ? "Tap your card. " : "Tap their card in the grid. ",
+    opening && button("other-starts", mine ? "They start" : "I start", () => enter(view, line, null, !mine))];
+}
+
+function draw() {
+  const table = dealing ? { ...view, hand: inOrder(dealing), unseen: free() } : view;
+  const correcting = line < game.lines.length;
+  const grid = picker(table, { can, tap, marked: dealing ?? (mine ? [] : choice.card ? [choice.card] : view.opponent_known) });
+  drawTable(table, choice, {
+    mode: "follow",
+    state: busy ? "waiting" : view.done ? "done" : dealing ? "dealing" : mine ? "mine" : "theirs",
+    whole: game,
+    hint: advice?.move,
+    title: correcting ? `Correcting ${dealing ? "the hand" : `turn ${view.turn + 1}`}` : `Following: turn ${view.turn + 1}`,
+    prompt: prompt(),
+    side: advice && !choice.to ? (advice.moves ? suggestions(advice.moves) : thinking()) : grid,
+    controls: [
+      correcting ? button("stop-correcting", "Cancel", () => open(game)) : button("undo", "Undo", undo, { disabled: !canUndo(), title: "Remove the last line (U)" }),
+      button("hint", advice ? "Cards" : "Advice", advise, { disabled: busy || !mine || Boolean(dealing) || view.done, title: "Ask the coach (H)" }),
+      button("open-log", "Log", showLog, { title: "Correct a slip, or save the log (L)" }),
+      button("analyse", "Review", review, { disabled: !game.turn && !game.hand.length }),
+      button("play-on", "Play on", guarded(() => showPlayOn(game, view.turn)), { disabled: Boolean(dealing) || view.done, title: "Against the agent" }),
+    ],
+  });
+}
+
+export const keys = (event) => ({ ...(mine ? choice.keys() : withoutHand()), U: () => event.repeat || undo(), H: advise, L: showLog, A: review });
+
+function withoutHand() {
+  const { ARROWLEFT, ARROWRIGHT, ...others } = choice.keys();
+  return others;
+}
