@@ -1,6 +1,7 @@
 import json
 from pathlib import Path
 
+import filelock
 import numpy as np
 import pytest
 from fastapi.testclient import TestClient
@@ -8,6 +9,7 @@ from fastapi.testclient import TestClient
 import cardlab
 from cardlab.games.lostcities import engine
 from cardlab.lostcities.saved import SavedGame
+from cardlab.lostcities.search import Search
 from cardlab.lostcities.view import view
 from cardlab.web.app import create_app
 from tests.helpers import DATA
@@ -71,8 +73,11 @@ def test_the_page_is_told_nothing_that_depends_on_hidden_cards(client):
         assert not np.array_equal(other.replay()["hand"][-1], saved.replay()["hand"][-1])
         assert view(other) == view(saved)
     name = client.post("/api/games/load", json=saved.content()).json()["name"]
-    for path in ("setup", f"games/{name}", f"games/{name}/hint", f"games/{name}/file"):
+    for path in ("setup", *(f"games/{name}{part}" for part in ("", "/hint", "/file", "/log", "/steps", "/redo"))):
         assert SAVED["deal"] not in client.get(f"/api/{path}").text
+    followed = client.post("/api/logs", json={"log": client.get(f"/api/games/{name}/log").text}).json()["name"]
+    dealt, seen = (client.get(f"/api/games/{game}/steps").json()["steps"] for game in (name, followed))
+    assert dealt == seen  # The second game was made from what the player saw, and has no deal to give away.
 
 
 def test_moves_undo_stale_tabs_and_a_restart(client):
@@ -89,6 +94,80 @@ def test_moves_undo_stale_tabs_and_a_restart(client):
     assert restarted.get(game).json() == moved
     assert restarted.post(f"{game}/reply", json={"turn": 1}).json()["my_turn"] and not Path("ran").exists()
     assert restarted.post(f"{game}/undo", json={"turn": 2}).json() == start
+
+
+def post(client, view, what, **body):
+    return client.post(f"/api/games/{view['name']}/{what}", json={"at": view["at"], **body})
+
+
+def test_a_request_names_its_position_and_not_only_its_turn(client):
+    old = client.post("/api/games/load", json=SAVED | {"moves": SAVED["moves"][:2], "level": "medium"}).json()
+    start = post(client, old, "undo").json()
+    new = post(client, post(client, start, "move", move=start["legal"][-1]).json(), "reply").json()
+    assert new["turn"] == old["turn"] and new["at"] != old["at"]
+    move = next(move for move in old["legal"] if move in new["legal"])
+    for what in ("move", "undo", "redo", "reply", "play-on"):
+        assert post(client, old, what, move=move, turn=2).status_code == 409
+    for what in ("hint", "review/1"):
+        assert client.get(f"/api/games/{old['name']}/{what}", params={"at": old["at"]}).status_code == 409
+    assert post(client, new, "move", move=move).status_code == 200
+
+
+def test_redo_restores_what_undo_took_and_another_line_keeps_the_finished_game(client):
+    views = [client.post("/api/games/load", json=SAVED).json()]
+    for _ in range(3):
+        views.append(post(client, views[-1], "undo").json())
+    assert post(client, views[3], "redo").json() == views[2] and post(client, views[2], "redo").json() == views[1]
+    post(client, views[1], "move", move=views[1]["legal"][0])
+    kept = next(row for row in client.get("/api/setup").json()["recent"] if row["name"] != views[0]["name"])
+    assert client.get(f"/api/games/{kept['name']}/file").json() == SAVED
+
+
+def test_a_damaged_game_or_folder_gets_a_message_and_the_other_games_work(client, monkeypatch):
+    good = client.post("/api/games/load", json=SAVED).json()
+    odd = json.dumps(SAVED | {"level": "\ud83d"})
+    refused = client.post("/api/games/load", content=odd, headers={"Content-Type": "application/json"})
+    assert refused.status_code == 400 and "level" in refused.json()["error"]
+    names = [f"20260101-000000-00000{i}" for i in range(3)]
+    Path(f"games/{names[0]}.json").write_text(odd)
+    Path(f"games/{names[1]}.json").symlink_to("nowhere")
+    Path(f"games/{names[2]}.json").write_text("{")
+    setup = client.get("/api/setup").json()
+    assert [row["name"] for row in setup["recent"]] == [good["name"]] and len(setup["damaged"]) == 3
+    for name in names:
+        assert name in client.get(f"/api/games/{name}").json()["error"]
+        setup = client.post(f"/api/games/{name}/delete", json={}).json()
+    assert not setup["damaged"]
+
+    def read_only(*_, **__):  # Permissions would not stop a test that runs as root.
+        raise PermissionError(13, "Permission denied")
+
+    monkeypatch.setattr(filelock.FileLock, "acquire", read_only)
+    assert "Permission denied" in post(client, good, "undo").json()["error"]
+    assert client.get(f"/api/games/{good['name']}").json() == good
+
+
+def test_a_review_is_kept_through_a_restart_and_an_undo(client, monkeypatch):
+    view = client.post("/api/games/load", json=SAVED | {"moves": SAVED["moves"][:4]}).json()
+    game = f"/api/games/{view['name']}"
+    first = client.get(f"{game}/review").json()
+    monkeypatch.setattr(Search, "analyse", None)
+    assert connect().get(f"{game}/review").json() == first and len(first["moves"]) == 2
+    post(client, view, "undo")
+    assert client.get(f"{game}/steps").json()["decisions"] == first["moves"][:1]
+
+
+def test_playing_on_keeps_what_was_seen_and_deals_the_rest_afresh(client):
+    old = client.post("/api/games/load", json=SAVED).json()
+    first, second = (post(client, old, "play-on", turns=10, level="medium").json() for _ in range(2))
+    then = client.get(f"/api/games/{old['name']}/steps").json()["steps"][10]
+    assert {key: first[key] for key in then} == then and post(client, first, "undo").status_code == 409
+    decks = [SavedGame.load(Path(f"games/{view['name']}.json")).replay()["deck"][-1] for view in (first, second)]
+    assert not np.array_equal(*decks)
+    while not first["done"]:
+        first = post(client, first, "move" if first["my_turn"] else "reply", move=(first["legal"] or [0])[0]).json()
+    again = client.post("/api/games/load", json=client.get(f"/api/games/{first['name']}/file").json()).json()
+    assert again | {"name": first["name"]} == first
 
 
 def test_a_finished_game_downloads_as_it_was_loaded(client):

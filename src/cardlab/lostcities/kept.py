@@ -42,7 +42,8 @@ class KeptRanking:
             ranked = rank(self.coach, game, state, include)
             with _WRITING, contextlib.suppress(CardlabError):  # In a read-only folder it is only not kept.
                 self._rankings = self._rankings | self._read() | {key: ranked}
-                storage.write_atomic(self.path, json.dumps(FORMAT.stamp({"coach": self._name, **self._rankings})))
+                content = FORMAT.stamp({"coach": self._name, "rankings": self._rankings})
+                storage.write_atomic(self.path, json.dumps(content))
         return self._rankings[key]
 
     def _read(self) -> dict[str, Any]:
@@ -50,7 +51,8 @@ class KeptRanking:
             content = FORMAT.check(storage.read_json(self.path), self.path)
         except CardlabError:
             return {}
-        return content if content.get("coach") == self._name else {}
+        rankings = content.get("rankings")
+        return rankings if content.get("coach") == self._name and isinstance(rankings, dict) else {}
 
 
 def _key(game: Game, state: States, include: list[int]) -> str:

@@ -75,9 +75,9 @@ def _begin(head: list[_Line], hands: int) -> FollowedGame:
     """The game before its first turn."""
     fields: dict[str, Any] = {}
     rules = {"rounds": min(max(hands, _MATCH), MAX_ROUNDS)} if hands > 1 else {}
-    for line in head:
+    for i, line in enumerate(head):
         with _blaming(line.number):
-            if line.key in fields:
+            if any(line.key == earlier.key for earlier in head[:i]):
                 raise CardlabError(f"{line.key} is given twice before the first turn")
             if line.key == "game" and re.sub(r"[ _-]", "", line.text.lower()) != LostCities.name:
                 raise CardlabError(f"a log is of Lost Cities, not of {shown(line.text)}")

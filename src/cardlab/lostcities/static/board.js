@@ -77,7 +77,7 @@ function pile({ choice, last, hinted }, colour, discards) {
   },
     cards.length ? face(cards.at(-1), newest) : el("span", { class: "slot" }, art(`mark-${colour}`, "mark")),
     el("span", { class: "buried", title: "Below the top card, next first" },
-      cards.slice(0, -1).reverse().map((name) => name.slice(1).replace("x", "ⓧ")).join(" ")));
+      cards.slice(0, -1).reverse().map((name) => name.slice(1).replace("x", "×")).join(" ")));
 }
 
 function deck({ view, choice, hinted }) {

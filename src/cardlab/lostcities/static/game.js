@@ -14,23 +14,24 @@ let view, choice, advice, canRedo;
 let busy = false; // while a change is on its way, or the opponent is to move
 
 export function open(first) {
-  [view, canRedo] = [first, false];
+  [canRedo, busy] = [false, true];
+  show(first);
   return advance(async () => first);
 }
 
 /** Show the view that a request returns, then let the opponent move for as long as it is their turn. */
 async function advance(request) {
   leavePosition();
-  busy = true;
-  show(view);
+  [busy, choice.legal, advice] = [true, [], null];
+  draw();
   let failure = null;
   try {
     await arrive(await request().catch((error) => catchUp(error, () => (failure = error))));
+    canRedo = (await ask(`games/${view.name}/redo`)).turns > 0;
     while (!view.done && !view.my_turn) {
       const pause = new Promise((resolve) => setTimeout(resolve, PAUSE));
       await arrive((await staying(Promise.all([change(view, "reply").catch(catchUp), pause])))[0]);
     }
-    canRedo = (await ask(`games/${view.name}/redo`)).turns > 0;
   } catch (error) {
     if (abandoned(error)) return;
     failure = error;

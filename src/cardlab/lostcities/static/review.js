@@ -100,7 +100,7 @@ function decision() {
   return [chosen, el("p", { class: row.verdict }, {
     best: "The coach would do the same.",
     close: "That is close to the coach's move.",
-    mistake: `A mistake: ${loss(row)}.`,
+    mistake: [`A mistake: ${loss(row)}. Better: `, moveWords(row.better), "."],
   }[row.verdict]), row.verdict !== "best" && el("p", { class: "facts" }, row.facts.join(" ")), suggestions(row.ranked)];
 }
 

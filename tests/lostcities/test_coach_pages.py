@@ -1,0 +1,129 @@
+"""Following a game and the analysis board, in headless Chromium."""
+
+import pytest
+from playwright.sync_api import expect
+
+from cardlab.lostcities.record import write_log
+from cardlab.lostcities.saved import SavedGame
+from tests.lostcities.pages import SAVED, Delayed, click_move, follow, hand, load, name_shown, on_server, visit
+
+pytestmark = pytest.mark.slow
+
+HAND = "Gx G5 G9 R7 R8 B3 Y10 W2"
+WHOLE = write_log(SavedGame.parse(SAVED, "file"))
+# Green 10 shuts out a wagered run of five cards.
+BLUNDER = "hand: G4 G5 G6 G7 G8 G10 R2 B2\nmine: Gx Gx\nI play G10, draw Y2\nthey discard W2, draw\n"
+
+
+def tap(page, *targets, then):
+    for target in targets:
+        page.click(target)
+    page.wait_for_selector(f"[data-state={then}]")
+
+
+def log_of(page):
+    return page.request.get(f"api/games/{name_shown(page)}/log").text().splitlines()[2:]
+
+
+def test_a_game_is_followed_by_taps_corrected_and_survives_a_reload(page):
+    page.goto("")
+    tap(page, "#follow", then="dealing")
+    tap(page, *(f"#card-{card}" for card in HAND.split()), "#hand-done", then="mine")
+    tap(page, "#other-starts", then="theirs")
+    assert page.is_disabled("#card-G5") and page.is_enabled("#card-Gx")
+    tap(page, "#card-B7", "#pile-B", "#deck", then="mine")
+    tap(page, "#hand [data-card=R7]", "#expedition-R", then="mine")
+    assert page.is_disabled("#card-B7") and page.is_disabled("#deck")
+    tap(page, "#card-Y4", then="theirs")
+    tap(page, "#card-Y5", "#theirs-Y", "#pile-B", then="mine")
+    tap(page, "#hand [data-card=W2]", "#pile-W", "#card-G2", then="theirs")
+    tap(page, "#card-Y3", "#deck", then="mine")  # It can only be discarded.
+
+    tap(page, "#open-log", "#lines :text('I play R7')", then="mine][data-turn='1'")
+    tap(page, "#hand [data-card=R7]", "#expedition-R", "#card-Y6", then="mine][data-turn='5'")
+    page.reload()
+    page.wait_for_selector("[data-state=mine]")
+    turns = ["they discard B7, draw", "I play R7, draw Y6", "they play Y5, take B7", "I discard W2, draw G2"]
+    assert log_of(page)[1:] == [*turns, "they discard Y3, draw"]
+    assert page.inner_text("#deck .count") == "40" and page.locator("#card-Y4.unseen").count()
+    assert page.locator("#scores .total td").all_inner_texts() == ["−13", "−15"]
+    page.click("#hint")
+    expect(page.locator("#advice li").first).to_contain_text("19 turns left")
+
+    tap(page, "#open-log", "#lines :text('I play R7')", then="mine][data-turn='1'")
+    for target in ("#hand [data-card=R7]", "#expedition-R", "#card-Y5"):  # But they play that card next.
+        page.click(target)
+    expect(page.locator("#sheet [role=alert]")).to_contain_text("line 6: they cannot hold Y5")
+    page.fill("#log-text", page.input_value("#log-text").replace("they play Y5", "they play Y6"))
+    page.click("#apply")
+    expect(page.locator("#hand [data-card=Y5]")).to_be_visible()
+
+
+def test_a_followed_game_ends_in_its_review_which_is_kept(page):
+    *earlier, last = WHOLE.splitlines()
+    who, verb, card, _ = last.replace(",", "").split()
+    visit(page, follow(page, "\n".join(earlier)), "mine" if who == "I" else "theirs")
+    page.locator(f"#hand [data-card={card}]" if who == "I" else f"#card-{card}").first.click()
+    page.keyboard.type("ed" if verb == "play" else "xd")
+    expect(page.locator("#summary")).to_contain_text("You win, 26 to 22")
+    page.keyboard.press("Escape")
+    expect(page.locator("#overview")).to_contain_text("25 of 25 decisions judged")
+    asked = []
+    page.on("request", lambda request: asked.append(request.url))
+    page.reload()
+    expect(page.locator("#chance circle")).to_have_count(25)
+    assert not [url for url in asked if "/review/" in url.partition("#")[0]]
+
+    page.set_viewport_size({"width": 360, "height": 640})
+    for turn in range(1, 50, 2):  # Each dot opens its own move, though they overlap.
+        box = page.locator(f"circle[data-turn='{turn}']").bounding_box()
+        page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+        assert page.get_attribute("#lostcities", "data-turn") == str(turn - 1)
+
+
+def test_a_review_that_is_left_stops_and_never_reaches_another(page):
+    first, second = load(page), follow(page, BLUNDER)
+    late = Delayed(page, f"**/{first}/review/*")
+    visit(page, f"{first}/review")
+    late.wait(2)
+    assert page.get_attribute("#progress progress", "value") == "0"
+    page.evaluate(f"location.hash = '{second}/review'")
+    expect(page.locator("#overview")).to_contain_text("1 of 1 decisions")
+    shown, asked = page.inner_html("#side"), []
+    page.on("request", lambda request: asked.append(request.url))
+    late.release()
+    assert page.inner_html("#side") == shown and not [url for url in asked if first in url]
+
+
+def test_stepping_trying_a_move_a_puzzle_and_playing_on(page):
+    visit(page, f"{follow(page, BLUNDER)}/review")
+    expect(page.locator("#decision")).to_contain_text("A mistake")
+    page.keyboard.press("ArrowRight")
+    assert page.inner_text("#deck .count") == "41" and "Y2" in hand(page)
+    assert page.locator("#scores .total td").all_inner_texts() == ["−30", "0"]
+    page.keyboard.press("Home")
+    click_move(page, "G8", "expedition", "deck")
+    expect(page.locator("#tried")).to_contain_text("Worse than the best")
+    expect(page.locator("#tried")).to_contain_text("shuts out G4 G5 G6 G7 in your hand")
+
+    page.click("#puzzles")
+    assert not page.locator("#advice, .hinted, #mistakes").count()
+    click_move(page, "G10", "expedition", "deck")
+    expect(page.locator("#tried")).to_contain_text("Not yet")
+    click_move(page, **page.request.get(f"api/games/{name_shown(page)}/review").json()["mistakes"][0]["better"])
+    expect(page.locator("#tried")).to_contain_text("Solved")
+    tap(page, "#leave-puzzles", "#play-on", "#play-on-start", then="mine][data-mode=table")
+    assert on_server(page)["mine"] == ["Gx", "Gx"] and "G10" in hand(page) and page.is_disabled("#undo")
+
+
+def test_a_position_is_set_up_by_hand(page):
+    page.goto("")
+    tap(page, "#set-up", *(f"#card-{card}" for card in HAND.split()), then="mine")
+    tap(page, "#place-theirs", "#card-Yx", "#card-Yx", "#place-discards", "#card-B7", "#card-B2", then="mine")
+    assert page.is_disabled("#card-G5")
+    page.reload()
+    page.click("#analyse")
+    expect(page.locator("#advice li")).to_have_count(3)
+    view = on_server(page)
+    assert (view["theirs"], view["discards"], view["deck"]) == (["Yx", "Yx"], ["B7", "B2"], 40)
+    assert sorted(view["hand"]) == sorted(HAND.split())
