@@ -23,10 +23,12 @@ they play R4, take G
 FAULTS = """(selector) => {
   const parts = [...document.querySelectorAll(selector)];
   const faults = parts.length ? [] : ["nothing matches"];
-  if (document.documentElement.scrollWidth > innerWidth || document.documentElement.scrollHeight > innerHeight) faults.push("the page scrolls");
+  const { scrollWidth, scrollHeight } = document.documentElement;
+  if (scrollWidth > innerWidth || scrollHeight > innerHeight) faults.push("the page scrolls");
   for (const part of parts) {
     const box = part.getBoundingClientRect(), owner = part.closest(".card") ?? part;
-    const points = [[box.left + box.width / 2, box.top + 2], [box.left + box.width / 2, box.bottom - 2], [box.left + 2, box.top + box.height / 2], [box.right - 2, box.top + box.height / 2]];
+    const [across, down] = [box.left + box.width / 2, box.top + box.height / 2];
+    const points = [[across, box.top + 2], [across, box.bottom - 2], [box.left + 2, down], [box.right - 2, down]];
     const covered = points.some(([x, y]) => !owner.contains(document.elementFromPoint(x, y)));
     if (covered || parseFloat(getComputedStyle(part).fontSize) < 11) faults.push(part.outerHTML.slice(0, 70));
   }

@@ -4,6 +4,7 @@ import pytest
 import cardlab
 from cardlab.agents.base import read_position
 from cardlab.arena.duel import Duel
+from cardlab.arena.play import turns
 from cardlab.games.lostcities import LostCities, Rules, engine
 from cardlab.games.lostcities.cards import COUNT, make_card, values_in
 from cardlab.lostcities.beliefs import Beliefs
@@ -69,6 +70,33 @@ def test_search_counts_the_lead_from_earlier_rounds(lead, chance):
     position = last_card("R9 R10 W2 W3 W4 W5 W6 W7", "R5 R6", "G6 G9 G10", rounds=3, round=3, lead=lead)
     best = Search(cardlab.load("champion"), effort=LIGHT).analyse(*read_position(position))[0]
     assert (best.margin, best.chance) == (-4, chance)
+
+
+def test_search_finds_the_bonus_that_its_policy_misses():
+    """On the last turn R10 is worth 10 × 4. G6 is worth 6 × 4, and 20 more as the eighth green card."""
+    game, state = read_position(last_card("G6 R10 W2 W3 W4 W5 W6 W7", "Gx Gx Gx G2 G3 G4 G5 Rx Rx Rx R3", "B7"))
+    policy = cardlab.load("heuristic")
+    own, searched = (agent.choose(game, state, streams(1))[0] for agent in (policy, Search(policy)))
+    assert game.write_move(own)["card"] == "R10"
+    assert game.write_move(searched) == {"card": "G6", "to": "expedition", "draw": "deck"}
+
+
+def test_where_search_overrules_its_policy_it_gains_on_deals_that_it_never_saw():
+    game, policy, count = LostCities(), cardlab.load("heuristic"), 500
+    states = midgame(game, 20, 30, "heuristic")
+    own, searched = (agent.choose(game, states, streams(20)) for agent in (policy, Search(policy)))
+    gains = []
+    for row in np.flatnonzero(own != searched):
+        worlds = np.repeat(states[row : row + 1], 2 * count)
+        worlds["stream"] = np.tile(streams(count, 100 + int(row)), 2)
+        engine.redeal_unseen(worlds)
+        game.step(worlds, np.repeat([searched[row], own[row]], count).astype(np.int32))
+        for _ in turns(game, [policy] * 2, worlds):
+            pass
+        me = states["mover"][row]
+        better, usual = (worlds["score"][:, me] - worlds["score"][:, 1 - me]).reshape(2, count)
+        gains.append(better - usual)
+    assert len(gains) >= 3 and np.mean(gains) > 3 * np.std(gains) / np.size(gains) ** 0.5
 
 
 def test_search_gives_up_margin_for_the_match():

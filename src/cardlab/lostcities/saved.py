@@ -168,9 +168,11 @@ class _Header:
     game: Literal["lostcities"]
     deal: Annotated[str, Field(pattern="^[0-9a-f]{16}$")]
     seat: Literal[0, 1]
-    level: Annotated[str, Field(min_length=0)]  # With a constraint, pydantic refuses what is not Unicode.
+    level: str
 
 
 def _header(content: dict[str, Any]) -> tuple[int, int, str]:
+    if isinstance(level := content.get("level"), str) and level.encode(errors="ignore").decode() != level:
+        raise CardlabError(f"level must be Unicode text, not {shown(level)}")
     header = settings.parse(_Header, {key: content[key] for key in ("game", "deal", "seat", "level") if key in content})
     return int(header.deal, 16), header.seat, header.level
