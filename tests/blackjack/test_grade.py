@@ -63,9 +63,8 @@ def test_forms_of_the_textbook_chart(grade, name):
 )
 def test_prose_never_changes_how_a_row_is_read(grade, prose):
     rows = table(SHORT)
-    for at in (0, 1) if prose == "Pairs" else (0, 1, 3):
-        plain = table([*HARD.items(), *SHORT[4:]]) if prose == "Pairs" else rows
-        assert grade(write([*plain[:at], [prose], *plain[at:]]))["exact_value"] == pytest.approx(TEXTBOOK, abs=1e-9)
+    for at in (0, 1, 3):
+        assert grade(write([*rows[:at], [prose], *rows[at:]]))["exact_value"] == pytest.approx(TEXTBOOK, abs=1e-9)
 
 
 REFUSED = {

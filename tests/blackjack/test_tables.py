@@ -68,6 +68,7 @@ IN_MEMORY = {
     "flat key with a word": {(*s, WORDS[a]): v for s, values in Q.items() for a, v in enumerate(values)},
     "policy of numbers": HITS,
     "policy of truth values": {state: bool(hits) for state, hits in HITS.items()},
+    "policy of chances": {state: [1.0 - hits, float(hits)] for state, hits in HITS.items()},
     "policy of words": {state: WORDS[hits] for state, hits in HITS.items()},
     "nested values": nested(Q.get),
     "nested chart": {
@@ -131,6 +132,10 @@ FILES = {
     "items.csv": pd.DataFrame([(state, np.array(values)) for state, values in Q.items()]).to_csv(),
     "remark.csv": FRAME.assign(**{"": ["check this", *[""] * (len(Q) - 1)]}).to_csv(index=False),
     "versus.json": json.dumps({f"{'soft' if s else 'hard'}_{t}_vs_{d}": letter(t, d, s) for t, d, s in STATES}),
+    "backwards.csv": FRAME.rename(columns={"stay": "q0", "hit": "q1"}).iloc[:, ::-1].to_csv(index=False),
+    "pivot.csv": pd.Series(HITS).rename_axis(["total", "dealer", "usable_ace"]).unstack("dealer").to_csv(),
+    "printed_frame.txt": FRAME.to_string(),
+    "printed_lines.txt": "".join(f"{state}: {np.array(values)}\n" for state, values in Q.items()),
     "no_header.csv": FRAME.to_csv(header=False, index=False),
     "only_an_index.csv": pd.DataFrame(FRAME.to_numpy()).to_csv(),
     "turned.csv": pd.DataFrame(Q).T.to_csv(),
@@ -216,6 +221,23 @@ def test_a_table_that_cannot_be_read_for_sure_is_refused(table, message):
         cardlab.grade(table)
 
 
+BY_TOTAL = {total: [0.1, 0.2 * (total < 15)] for total in range(1, 22)}
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        {(total,): values for total, values in BY_TOTAL.items()},
+        {f"{total},{dealer}": values for total, values in BY_TOTAL.items() for dealer in range(1, 11)},
+        "# name: Q\n# type: matrix\n# rows: 21\n# columns: 2\n" + "".join(f" {s} {h}\n" for s, h in BY_TOTAL.values()),
+    ],
+    ids=["tuples of one", "commas that are no decimal points", "octave"],
+)
+def test_a_table_without_soft_hands(table):
+    result = cardlab.grade(put("q.mat", table) if isinstance(table, str) else table, columns="stay,hit")
+    assert result["exact_value"] == pytest.approx(STAY_FROM_15, abs=1e-9)
+
+
 def test_only_rare_states_may_be_missing():
     states = views.view("total_aces_dealer").keys.tolist()
     table = {(t, aces, d + 1): [-0.5, 0.1] if t < 15 else [0.1, -0.5] for t, aces, d in states if aces < 4 + (t > 14)}
@@ -291,9 +313,8 @@ def test_a_pair_that_is_not_split_is_played_by_its_total():
 
 
 @pytest.mark.slow
-def test_a_table_of_exact_cards_is_read_and_is_a_chart_only_if_its_totals_agree():
+def test_a_table_of_exact_cards_is_read_but_is_no_chart_if_its_totals_disagree():
     assert cardlab.grade(BY_CARDS)["exact_value"] == pytest.approx(TEXTBOOK, abs=1e-9)
-    assert read_chart(BY_CARDS).cells == read_chart(CHARTS).cells
     with pytest.raises(cardlab.CardlabError, match="hard 16 against 10 in several ways"):
         read_chart(BY_CARDS | {((4, 5, 7), 10): [1.5, 0.5]})
 

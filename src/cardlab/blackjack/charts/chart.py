@@ -1,12 +1,14 @@
 """A strategy chart: the dealer's cards across, and the player's hands down."""
 
+import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from cardlab.blackjack.charts import labels, legend
+from cardlab.blackjack.charts import headers, labels, legend
 from cardlab.blackjack.charts.choices import OBVIOUS, Choices, span
-from cardlab.blackjack.charts.labels import BY_TOTAL, Label
+from cardlab.blackjack.charts.columns import FLAGS
+from cardlab.blackjack.charts.labels import BY_TOTAL, HARD, SOFT, Label
 from cardlab.blackjack.charts.legend import Legend
 from cardlab.blackjack.charts.order import Note, Order, code_in
 from cardlab.blackjack.charts.sheets import Grid, Row, Strategy, card
@@ -26,7 +28,7 @@ class _Block:
     left: int
     start: int
     dealers: list[int]
-    numbered: bool  # whether the first column may be a data frame's index
+    titles: list[str]  # of the label columns
     section: str | None = None
 
     @property
@@ -61,7 +63,7 @@ def _blocks(row: Row) -> list[_Block]:
         cells = ["", *cells]  # The header has no cell above the labels.
     while start + KINDS <= len(cells):
         if dealers := _dealers(cells[start:]):
-            blocks.append(_Block(left, start, dealers, numbered=left == 0 < start - 1 and cells[0] == "" != cells[1]))
+            blocks.append(_Block(left, start, dealers, cells[left:start]))
             left = start = start + len(dealers)
         start += 1
     return blocks
@@ -146,17 +148,27 @@ def _lines(grid: Grid, key: Legend, section: str | None) -> Iterator[_Line]:
             above.append(row)
 
 
+def _names(block: _Block, cells: list[str]) -> list[str]:
+    """The cells that name a row's hand. Those that name its kind set the block's section."""
+    names = []
+    for place, (title, cell) in enumerate(itertools.zip_longest(block.titles, cells, fillvalue="")):
+        is_index = place == 0 and not title and cell.isdigit() and any(block.titles) and any(cells[1:])
+        if cell.lower() in FLAGS and len(block.titles) > 1 and headers.meaning(title) == "soft":
+            block.section = SOFT if FLAGS[cell.lower()] else HARD
+        elif cell and not is_index:
+            names.append(cell)
+    if len(names) > 1 and not any(character.isdigit() for character in names[0]) and card(names[0]) is None:
+        block.section = labels.section(names.pop(0)) or block.section  # a heading in a column of its own
+    return names
+
+
 def _line(block: _Block, row: Row, key: Legend) -> _Line | None:
     """None for a row that holds no moves, such as a heading or a remark."""
     start, width, cells = block.start, len(block.dealers), row.cells + [""] * (block.end + 2)
     is_word = [bool(cell.lower() in key or labels.action(cell)) and not cell.isdigit() for cell in cells]
     if card(cells[start].rstrip("+")) is not None and is_word[start + width]:
         start += 1  # An unquoted `A,7` took two cells.
-    names, moves = [cell for cell in cells[block.left : start] if cell], cells[start : start + width]
-    if block.numbered and cells[0].isdigit() and len(names) > 1:
-        del names[0]
-    if len(names) > 1 and not any(character.isdigit() for character in names[0]) and card(names[0]) is None:
-        block.section = labels.section(names.pop(0)) or block.section  # a heading in a column of its own
+    names, moves = _names(block, cells[block.left : start]), cells[start : start + width]
     text = ",".join(names)
     if labels.label(text, block.section) is None:
         if sum(is_word[start : start + width]) + sum(code_in(cell) is not None for cell in moves) > width // 2:

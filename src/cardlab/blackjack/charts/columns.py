@@ -134,6 +134,10 @@ def _holds_flags(column: Column) -> bool:
     return _mostly(column, FLAGS.__contains__)
 
 
+def _are_one_hot(first: Column, second: Column) -> bool:
+    return all({whole(one), whole(other)} == {"0", "1"} for one, other in zip(first.cells, second.cells, strict=True))
+
+
 def _take_moves(named: dict[str, list[str]], unnamed: list[Column]) -> list[Column]:
     """Name the action's column, if there is one, and return the columns that hold a value for each move."""
     if "hit" in named and "stay" in named:
@@ -142,6 +146,9 @@ def _take_moves(named: dict[str, list[str]], unnamed: list[Column]) -> list[Colu
     all_numbered = not named and all(column.name == NUMBERED for column in unnamed[1:]) and len(unnamed) > 3
     first = next((place for place, column in enumerate(unnamed) if _holds_values(column)), len(unnamed))
     values = [column for column in unnamed if column.name == NUMBERED and not all_numbered] or unnamed[first:]
+    if not values and len(unnamed) > 2 and _are_one_hot(*unnamed[-2:]):
+        values = unnamed[-2:]
+    values.sort(key=lambda column: re.findall(r"\d", column.title) if column.name == NUMBERED else [])  # q1, q0
     unnamed[:] = [column for column in unnamed if column not in values]
     if len(values) > 1:
         return values
@@ -212,7 +219,7 @@ def check_totals(cells: list[str], title: str) -> None:
     numbers = {int(text) for cell in set(cells) if re.fullmatch(r"[0-9]{1,9}", text := whole(cell))}
     pairs = {11 * value for value in range(2, 10)} | {1010, 1111}
     high = [number for number in numbers - pairs if number > _HIGHEST_TOTAL]
-    if len(high) > 1 or (0 in numbers and 1 < max(numbers) < 21):
+    if len(high) > 1 or (numbers & {0, 1} and 11 < max(numbers) < 21):
         raise CardlabError(
             f"{shown(title) if title else 'the column of states'} runs from {min(numbers)} to {max(numbers)}, so it is "
             "an index and no total; write each state's total, dealer's card and usable ace instead"

@@ -88,6 +88,8 @@ def named(grid: Grid) -> Table | None:
 def loose(grid: Grid) -> Table | None:
     """The table in a grid that has part of a header, or none."""
     for index, row in enumerate(grid[:50]):
+        if re.match(r"[#%] ?\w+:", " ".join(row.cells)):
+            continue  # Octave describes its matrix so.
         names, numbers = _names(row), [cell for cell in row.cells if number(cell) is not None]
         if not numbers and _has_hand(names) and len(one := {"hit", "stay"} & set(names)) == 1 and "action" not in names:
             (missing,) = {"hit", "stay"} - one
@@ -121,7 +123,11 @@ def _holds_moves(row: Row) -> bool:
 
 def _under(grid: Grid, index: int) -> Table:
     header = grid[index]
-    titles = header.cells[1:] if header.cells[0] == "#" and len(header.cells) > len(grid[-1].cells) else header.cells
+    titles, body = header.cells, grid[index + 1 :]
+    if titles[0] == "#" and len(titles) > len(grid[-1].cells):
+        titles = titles[1:]  # NumPy's mark of a comment
+    elif all(len(row.cells) == len(titles) + 1 and row.cells[0] == str(place) for place, row in enumerate(body)):
+        titles = ["", *titles]  # A printed data frame has no title above its index.
     table = _table([*grid[:index], *grid[index + 1 :]], index, Row(header.where, titles))
     seen: dict[str | None, str] = {}
     for column in table.columns:

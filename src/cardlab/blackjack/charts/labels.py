@@ -29,7 +29,7 @@ _KINDS = {
 # Besides its kind, a heading holds only words like these. Any other makes it prose.
 _HEADING_WORDS = (
     r"totals?|hands?|sums?|players?|s|your|my|the|an?|with|for|of|vs|against|dealers?|up|cards?|upcard|showing|blackjack"
-    r"|basic|optimal|learned|best|strategy|policy|pi|chart|table|actions?|moves?|q|values?|one|single|multi|decks?|\d"
+    r"|basic|optimal|learned|best|strategy|policy|pi|chart|table|actions?|moves?|q|values?|one|single|multi|decks?|has|\d+"
 )
 
 
@@ -95,12 +95,14 @@ def kind_in(text: str) -> str | None:
 def section(text: str) -> str | None:
     """The kind of hand that a heading names. A sentence that mentions one is no heading."""
     text = re.sub(r"(?i)\b(hits?|stands?|stays?)( on)?( all)? (soft|hard) 17|\b[hs]17\b|\(.*\)", "", text[:200])
-    lead = re.match(r"(?i)\W*((hard|soft) (totals|hands)|pair splitting) ?[:,-]", text)  # An explanation follows.
+    lead = re.match(
+        r"(?i)\W*((hard|soft) (totals|hands)|pair splitting) ?([:,-]|with )", text
+    )  # An explanation follows.
     text = lead[1] if lead else text
     if flag := re.fullmatch(r"use?able ace (true|1|yes|(false|0|no))", words(text)):
         return HARD if flag[2] else SOFT
     rest = re.sub(rf"\b({'|'.join(_KINDS.values())}|{_HEADING_WORDS})\b", "", words(text))
-    return None if rest.strip() else kind_in(text)
+    return None if rest.strip() or re.search(r"(?i)(soft|hard) ?\d", text) else kind_in(text)
 
 
 def labels_of(texts: Iterable[str], within: str | None) -> dict[str, Label | None]:
@@ -108,7 +110,8 @@ def labels_of(texts: Iterable[str], within: str | None) -> dict[str, Label | Non
     found = dict.fromkeys(texts)
     numbers = {text: int(match[1]) for text in found if (match := re.fullmatch(r"(\d\d?)([.,]0+)?", text))}
     highest = max((number for number in numbers.values() if number <= 21), default=0)
-    if within == PAIRS and highest > 11 and any(number % 2 for number in numbers.values()):
+    ranges = any((its := label(text, None)) and len(its.totals) > 1 and its.totals[-1] > 11 for text in found)
+    if within == PAIRS and (ranges or (highest > 11 and any(number % 2 for number in numbers.values()))):
         within = None  # These are no pairs, whatever stands above them.
     labels = {text: label(text, within) for text in found}
     for text, number in numbers.items():

@@ -79,7 +79,11 @@ def card(text: str) -> int | None:
 
 def number(text: str) -> float | None:
     """The number in a cell, however a spreadsheet shows it."""
-    plain = re.sub(r"^\((.*)\)$|^([\d.,]+)-$", r"-\1\2", text.replace(" ", "")).replace(",", ".").replace("_", "?")
+    plain = (
+        re.sub(r"^\(([01],\d+%?|[^,]*)\)$|^([\d.,]+)-$", r"-\1\2", text.replace(" ", ""))
+        .replace(",", ".")
+        .replace("_", "?")
+    )
     try:
         value = float(plain[:-1]) / 100 if plain.endswith("%") else float(plain)
     except ValueError:
@@ -98,6 +102,7 @@ def grids_in(content: bytes, sheet: str | None) -> list[Grid]:
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         raise CardlabError("this is an old .xls workbook, or an encrypted one; save it as xlsx or CSV")
     text = re.sub(r"(?m)^(?=.*[|+])[ |:+=-]+$", "", io.StringIO(decode(content), None).read())  # Markdown's rules
+    text = re.sub(r"(?m)^(\([^()\n]*\)) ?(?::|->) ?", r"\1\t", text)  # a dict, printed one state to a line
     grids = []
     for separator in "\t;,| ":
         if separator in text or separator == " ":
