@@ -1,12 +1,15 @@
-"""cardlab beside its peers, in one run: work per CPU second, on one thread. Run it on an idle machine.
+"""Time to strength; then cardlab beside its peers, in work per CPU second on one thread. Run it on an idle machine.
 
-python -m benchmarks.speed [--coolrl CHECKOUT] [--rounds 5]
+python -m benchmarks.speed [--coolrl CHECKOUT] [--rounds 5] [--seeds 3]
 """
 
 import argparse
+import functools
+import multiprocessing
 import statistics
 import time
 from collections.abc import Callable, Mapping
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -14,27 +17,14 @@ import torch
 from threadpoolctl import threadpool_limits
 from torch.utils.flop_counter import FlopCounterMode
 
-from benchmarks import peers
+from benchmarks import peers, strength
+from benchmarks.learners import learner, training
 from benchmarks.peers import Work
 from cardlab.games.lostcities import LostCities, baselines
 from cardlab.games.streams import Purpose, spawn
 from cardlab.workflow import compose, learners
 
-
-def learner(*overrides: str) -> Any:
-    config = compose.compose(["threads=1", "device=cpu", *overrides] if "device=cuda" not in overrides else overrides)
-    return learners.build(config, learners.check(config))
-
-
-def training(*overrides: str) -> Work:
-    trainee = learner(*overrides)
-
-    def work() -> int:
-        before = trainee.progress
-        trainee.advance()
-        return trainee.progress - before
-
-    return work
+_ITERATIONS = 4  # in one timing by the clock
 
 
 def q_learning() -> Work:
@@ -82,30 +72,61 @@ def compare(unit: str, ours: Mapping[str, Work], theirs: Mapping[str, Work], rou
 
 
 def update_efficiency(rounds: int) -> None:
-    """The whole update's matrix-multiply work per second, against one large float32 product."""
-    ppo, matrix = learner("game=lostcities"), torch.randn(1024, 1024)
-    batches, rows, _ = zip(*map(ppo.collect, ppo.shards), strict=True)
+    """The policy's whole update, in matrix-multiply work per second, against one large float32 product."""
+    plain, matrix = learner("game=lostcities", "agent.fused=false"), torch.randn(1024, 1024)
+    batches, rows, _ = zip(*map(plain.collect, plain.shards), strict=True)
     with FlopCounterMode(display=False) as counter:
-        ppo.update(batches, rows)
+        plain.update(batches, rows)
 
-    def update() -> int:
-        ppo.update(batches, rows)
-        return counter.get_total_flops()
+    def update(ppo: Any) -> Work:
+        return lambda: ppo.update(batches, rows) and counter.get_total_flops()
 
-    measured = rates({"update": update, "peak": lambda: sum(2 * len(matrix @ matrix) ** 3 for _ in range(10))}, rounds)
-    update_rate, peak = measured["update"] / 1e9, measured["peak"] / 1e9
-    print(f"PPO update: {update_rate:.0f} of {peak:.0f} GFLOP/s, or {update_rate / peak:.0%}")
+    works = {"fused": update(learner("game=lostcities")), "autograd": update(plain)}
+    measured = rates(works | {"peak": lambda: sum(2 * len(matrix @ matrix) ** 3 for _ in range(10))}, rounds)
+    for name in works:
+        rate, peak = measured[name] / 1e9, measured["peak"] / 1e9
+        print(f"PPO update, {name}: {rate:.0f} of {peak:.0f} GFLOP/s, or {rate / peak:.0%}")
+
+
+@functools.cache
+def _own_training() -> Work:
+    return training("game=lostcities")
+
+
+def _iterate(_: int) -> int:
+    return sum(_own_training()() for _ in range(_ITERATIONS))
+
+
+def by_the_clock(rounds: int) -> None:
+    """What a second core adds to one run, beside what it adds at best: as a second, separate run."""
+
+    def several(work: Work) -> Work:
+        return lambda: sum(work() for _ in range(_ITERATIONS))
+
+    setups = {"one thread": ["game=lostcities"], "two threads": ["game=lostcities", "threads=2"]}
+    if torch.cuda.is_available():
+        setups["CUDA"] = ["game=lostcities", "threads=2", "device=cuda"]
+        setups["CUDA, experiment=gpu"] = ["experiment=gpu", "threads=2", "device=cuda"]
+    works = {name: several(training(*overrides)) for name, overrides in setups.items()}
+    with ProcessPoolExecutor(2, multiprocessing.get_context("spawn"), _own_training) as pool:
+        works["two separate runs"] = lambda: sum(pool.map(_iterate, range(2)))
+        measured = rates(works, rounds, time.perf_counter)
+    for name, rate in measured.items():
+        print(f"default PPO, {name:<21}{rate:>12,.0f} turns per wall second  {rate / measured['one thread']:.2f}×")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--coolrl", type=Path, help="a built checkout of sebastianrcnt/coolrl-lost-cities")
     parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--seeds", type=int, default=3, help="for time to strength; 0 leaves it out")
     arguments = parser.parse_args()
     rounds = arguments.rounds
     torch.set_num_threads(1)
     threadpool_limits(1)
 
+    if arguments.seeds:
+        strength.report(arguments.seeds)
     blackjack = {
         "Gymnasium Q-learning": peers.gymnasium_q_learning(),
         "OpenSpiel random": peers.openspiel_random(),
@@ -119,15 +140,7 @@ def main() -> None:
     ppo = {"cardlab default PPO": training("game=lostcities"), "cardlab experiment=post": training("experiment=post")}
     compare("turns", ppo, {"SB3 MaskablePPO": peers.maskable_ppo()}, rounds)
     update_efficiency(rounds)
-
-    setups = {"one thread": "threads=1", "two threads": "threads=2"} | (
-        {"CUDA": "device=cuda"} if torch.cuda.is_available() else {}
-    )
-    wall = rates(
-        {name: training("game=lostcities", setup) for name, setup in setups.items()}, 2 * rounds, time.perf_counter
-    )
-    for name, rate in wall.items():
-        print(f"default PPO, {name:<19}{rate:>14,.0f} turns per wall second  {rate / wall['one thread']:.2f}×")
+    by_the_clock(rounds)
 
 
 if __name__ == "__main__":

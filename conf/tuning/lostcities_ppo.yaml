@@ -7,6 +7,6 @@ agent:
   fused: true
   minibatch: 1024
   learning_rate: 0.01
-  gae_lambda: 0.85
+  gae_lambda: 0.75
   entropy: 0.15
-  entropy_end: 0.1
+  entropy_end: 0.03

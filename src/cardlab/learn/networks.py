@@ -4,6 +4,8 @@ Both networks split their work in two. `forward` reads the observation once, and
 the legal actions of a stage from what `forward` returned.
 """
 
+import copy
+
 import torch
 from torch import Tensor, nn
 
@@ -95,6 +97,14 @@ class FlatNetwork(nn.Module):
         if self._skips_zeros(hidden):
             return sparse.some_outputs(hidden, self.policy.weight, self.policy.bias, actions)
         return self.policy(hidden).gather(1, actions.clamp(min=0).long()).float()
+
+    def player(self) -> "FlatNetwork":
+        """For a rollout, in which the weights stand still: the head is laid out once for all its turns."""
+        if not self._skips_zeros(self.policy.weight):
+            return self
+        player = copy.deepcopy(self)
+        player.policy.weight.data = sparse.transposed(self.policy.weight.data).T
+        return player
 
     def _skips_zeros(self, x: Tensor) -> bool:
         return self.sparse and x.is_cpu and not torch.is_autocast_enabled("cpu")

@@ -17,7 +17,7 @@ from cardlab.learn import advantages
 from cardlab.learn.config import PPOConfig
 from cardlab.learn.fused.network import Fused
 from cardlab.learn.loss import Batch
-from cardlab.learn.networks import Network
+from cardlab.learn.networks import FlatNetwork, Network
 from cardlab.learn.referee import Lessons, Referee
 
 Reward = Callable[[rewards.Turn], np.ndarray]
@@ -104,6 +104,7 @@ class Shard:
     @torch.no_grad()
     def play(self, network: Network | Fused) -> None:
         """Fill the buffers. Games that end are dealt again at once."""
+        network = network.player() if isinstance(network, FlatNetwork) else network
         rows = np.arange(len(self.states))
         chosen = np.zeros((len(rows), self.encoding.stages), np.int16)
         self.log_probs.fill(0)

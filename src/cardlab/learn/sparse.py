@@ -13,6 +13,8 @@ from torch import Tensor
 from cardlab.core.jit import inline, vectorised_kernel
 from cardlab.games.base import NO_ACTION
 
+_BAND = 16  # rows that are transposed together, to fill a cache line
+
 
 class NonZeros(NamedTuple):
     """A batch of inputs, and the columns in which each row is non-zero."""
@@ -35,7 +37,16 @@ def linear(inputs: NonZeros, weight: Tensor, bias: Tensor) -> Tensor:
 
 def some_outputs(hidden: Tensor, weight: Tensor, bias: Tensor, actions: Tensor) -> Tensor:
     """The columns `actions` of hidden @ weight + bias, with 0 at the padding."""
-    return _SomeOutputs.apply(hidden, weight.T.contiguous(), bias, actions.contiguous().numpy())
+    return _SomeOutputs.apply(hidden, weight, bias, actions.contiguous().numpy())
+
+
+def transposed(matrix: Tensor) -> Tensor:
+    """matrix.T.contiguous(), which torch is slow at."""
+    if matrix.T.is_contiguous():
+        return matrix.T
+    out = torch.empty(matrix.shape[::-1])
+    _transpose(*_arrays(matrix, out))
+    return out
 
 
 def _arrays(*tensors: Tensor) -> list[np.ndarray]:
@@ -46,8 +57,8 @@ class _SparseInputs(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, inputs: NonZeros, weight: Tensor, bias: Tensor) -> Tensor:
         ctx.inputs = inputs
-        out = bias.repeat(len(inputs.inputs), 1)
-        _add_rows(*inputs, *_arrays(weight, out))
+        out = torch.empty(len(inputs.inputs), len(bias))
+        _add_rows(*inputs, *_arrays(weight, bias, out))
         return out
 
     @staticmethod
@@ -60,8 +71,8 @@ class _SparseInputs(torch.autograd.Function):
 
 class _SomeOutputs(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, hidden: Tensor, rows: Tensor, bias: Tensor, actions: np.ndarray) -> Tensor:
-        ctx.actions = actions
+    def forward(ctx: Any, hidden: Tensor, weight: Tensor, bias: Tensor, actions: np.ndarray) -> Tensor:
+        ctx.actions, rows = actions, transposed(weight)
         ctx.save_for_backward(hidden, rows, bias)
         out = torch.zeros(actions.shape)
         _dot_rows(actions, *_arrays(hidden, rows, bias, out))
@@ -72,13 +83,23 @@ class _SomeOutputs(torch.autograd.Function):
         hidden, rows, _ = ctx.saved_tensors
         results = [torch.zeros_like(tensor) for tensor in ctx.saved_tensors]
         _dot_rows_backward(ctx.actions, *_arrays(hidden, rows, *gradients, *results))
-        return *results, None
+        return results[0], transposed(results[1]), results[2], None
 
 
 @inline
 def _add_scaled(target: np.ndarray, scale: float, source: np.ndarray) -> None:
     for i in range(len(target)):
         target[i] += scale * source[i]
+
+
+@vectorised_kernel
+def _transpose(matrix: np.ndarray, out: np.ndarray) -> None:
+    for start in range(0, len(matrix), _BAND):
+        band = matrix[start : start + _BAND]
+        for column in range(len(out)):
+            target = out[column, start:]
+            for row in range(len(band)):
+                target[row] = band[row, column]
 
 
 @vectorised_kernel
@@ -92,8 +113,12 @@ def _find(inputs: np.ndarray, columns: np.ndarray, counts: np.ndarray) -> None:
 
 
 @vectorised_kernel
-def _add_rows(inputs: np.ndarray, columns: np.ndarray, counts: np.ndarray, weight: np.ndarray, out: np.ndarray) -> None:
+def _add_rows(
+    inputs: np.ndarray, columns: np.ndarray, counts: np.ndarray, weight: np.ndarray, bias: np.ndarray, out: np.ndarray
+) -> None:
     for game in range(len(inputs)):
+        for i in range(len(bias)):
+            out[game, i] = bias[i]
         for column in columns[game, : counts[game]]:
             _add_scaled(out[game], inputs[game, column], weight[column])
 

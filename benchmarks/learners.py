@@ -1,0 +1,23 @@
+"""The learners that the benchmarks time."""
+
+from typing import Any
+
+from benchmarks.peers import Work
+from cardlab.workflow import compose, learners
+
+
+def learner(*overrides: str) -> Any:
+    """On one thread of the CPU, unless the overrides say otherwise."""
+    config = compose.compose(["threads=1", "device=cpu", *overrides])
+    return learners.build(config, learners.check(config))
+
+
+def training(*overrides: str) -> Work:
+    trainee = learner(*overrides)
+
+    def work() -> int:
+        before = trainee.progress
+        trainee.advance()
+        return trainee.progress - before
+
+    return work
