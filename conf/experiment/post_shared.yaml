@@ -9,4 +9,10 @@ game:
   observation: flat901
 agent:
   network: shared
-  steps: 10_000_000
+  steps: 8_000_000
+  width: 64
+  layers: 3
+  envs: 1024
+  minibatch: 2048
+  gae_lambda: 0.8
+  value_weight: 0.25
