@@ -7,16 +7,17 @@ import numpy as np
 from cardlab.core.jit import inline, kernel
 from cardlab.games.base import States
 from cardlab.games.blackjack import views
-from cardlab.games.blackjack.hands import BUST, EMPTY, KINDS, NEXT, PER_DECK
-from cardlab.games.blackjack.rules import ENDING, HIT, Decks, Rules
-from cardlab.games.streams import below
+from cardlab.games.blackjack.hands import BUST, EMPTY, KINDS, NEXT, PER_DECK, SIZE, SOFT, TOTAL
+from cardlab.games.blackjack.rules import ENDING, ENDINGS, HIT, Decks, Rules
+from cardlab.games.streams import below, bits
 
 STATE = views.STATE
 
-# The player's hand; the dealer's open card; the dealer's hand, which is hidden; and how many of
-# each card have left the shoe, six bits for each.
-Position = tuple[int, int, int, int]
+# The player's hand; the dealer's open card; the dealer's hand, which is hidden; how many of each
+# card have left the shoe, six bits for each; and the stream's next pick from the shoe.
+Position = tuple[int, int, int, int, int]
 _OVER = -1
+_TWO_CARDS = NEXT[NEXT[EMPTY]]
 
 
 class Model(NamedTuple):
@@ -27,6 +28,8 @@ class Model(NamedTuple):
     dealer_draws: np.ndarray
     payoffs: np.ndarray
     rows: np.ndarray
+    dealer_count: np.ndarray  # [hand]: its total + 32 if it is soft; or once the dealer stands, ~ its ending
+    dealer_next: np.ndarray  # [count, card] -> count
 
 
 def shoe(decks: Decks) -> tuple[np.ndarray, int]:
@@ -36,32 +39,58 @@ def shoe(decks: Decks) -> tuple[np.ndarray, int]:
 
 
 def model(rules: Rules) -> Model:
-    return Model(*shoe(rules.decks), rules.dealer_draws(), rules.payoffs(), views.view(rules.state).rows)
+    draws = rules.dealer_draws()
+    count = np.where(draws, np.append(TOTAL + 32 * SOFT, 0), ~ENDING).astype(np.int8)
+    following, drawing = np.zeros((64, KINDS), np.int8), np.flatnonzero(draws[:-1] & (SIZE >= 2))
+    following[count[drawing]] = count[NEXT[drawing]]
+    return Model(*shoe(rules.decks), draws, rules.payoffs(), views.view(rules.state).rows, count, following)
 
 
 def dealt_cards(dealt: int) -> list[int]:
-    """The cards that a position's last field counts."""
+    """The cards that a position's `dealt` counts."""
     return [card for card in range(KINDS) for _ in range(dealt >> 6 * card & 63)]
 
 
 @inline
+def _pick(model: Any, stream: np.uint64) -> tuple[np.uint64, int]:
+    """Any card of the full shoe."""
+    stream, index = below(stream, len(model.shoe))
+    return stream, int(np.int64(model.shoe[np.uint64(index)]))  # Unsigned indices skip the test for negatives.
+
+
+@inline
+def _is_left(pick: int, dealt: int) -> bool:
+    return pick >> 4 >= dealt >> 6 * (pick & 15) & 63  # The dealt copies of a card count as its first ones.
+
+
+@inline
 def draw(model: Any, stream: np.uint64, dealt: int) -> tuple[np.uint64, int, int]:
-    """Pick any card of the full shoe, until it is one that has not been dealt. That saves shuffling."""
+    """Pick cards until one has not been dealt. That saves shuffling."""
     while True:
-        stream, index = below(stream, len(model.shoe))
-        card, copy = model.shoe[np.uint64(index)] & 15, model.shoe[np.uint64(index)] >> 4
-        if copy >= dealt >> 6 * card & 63:  # The dealt copies of a card count as its first ones.
-            return stream, dealt + (model.depletes << 6 * card), card
+        stream, pick = _pick(model, stream)
+        if _is_left(pick, dealt):
+            return stream, dealt + (model.depletes << 6 * (pick & 15)), pick & 15
+
+
+@inline
+def _draw_ahead(model: Model, stream: np.uint64, dealt: int, upcoming: int) -> tuple[np.uint64, int, int, int]:
+    """The same cards as `draw`, each picked one draw early, so that it is ready after a mispredicted branch."""
+    while True:
+        pick, stream = upcoming, bits(stream)[0]
+        upcoming = _pick(model, stream)[1]
+        if _is_left(pick, dealt):
+            return stream, dealt + (model.depletes << 6 * (pick & 15)), upcoming, pick & 15
 
 
 @inline
 def add(hand: int, card: int) -> int:
-    return int(np.int64(NEXT[np.uint64(hand), np.uint64(card)]))  # Unsigned indices skip the test for negatives.
+    return int(np.int64(NEXT[np.uint64(hand), np.uint64(card)]))
 
 
 @inline
-def _row(model: Model, hand: int, dealer: int) -> int:
-    return int(np.int64(model.rows[np.uint64(hand), np.uint64(dealer)]))
+def _cell(table: np.ndarray, row: int, column: int) -> int:
+    """A look-up in a table with a column for each card. A width that the compiler knows saves a multiplication."""
+    return int(np.int64(table.flat[np.uint64(row * KINDS + column)]))
 
 
 @inline
@@ -71,24 +100,28 @@ def begin(model: Model, stream: np.uint64) -> tuple[np.uint64, Position, int]:
     stream, dealt, second = draw(model, stream, dealt)
     stream, dealt, dealer = draw(model, stream, dealt)
     stream, dealt, hole = draw(model, stream, dealt)
-    hand = add(add(EMPTY, first), second)
-    return stream, (hand, dealer, add(add(EMPTY, dealer), hole), dealt), _row(model, hand, dealer)
+    hand = _cell(_TWO_CARDS, first, second)
+    position = hand, dealer, _cell(_TWO_CARDS, dealer, hole), dealt, _pick(model, stream)[1]
+    return stream, position, _cell(model.rows, hand, dealer)
 
 
 @inline
 def advance(model: Model, stream: np.uint64, position: Position, action: int) -> tuple[np.uint64, Position, int, float]:
     """Hit or stay. Returns the stream, the position, its row (-1 if the game is over), and the reward."""
-    hand, dealer, dealer_hand, dealt = position
+    hand, dealer, dealer_hand, dealt, upcoming = position
     if action == HIT:
-        stream, dealt, card = draw(model, stream, dealt)
+        stream, dealt, upcoming, card = _draw_ahead(model, stream, dealt, upcoming)
         hand = add(hand, card)
+        position = hand, dealer, dealer_hand, dealt, upcoming
         if hand == BUST:
-            return stream, (hand, dealer, dealer_hand, dealt), _OVER, -1.0
-        return stream, (hand, dealer, dealer_hand, dealt), _row(model, hand, dealer), 0.0
-    while model.dealer_draws[dealer_hand]:
-        stream, dealt, card = draw(model, stream, dealt)
-        dealer_hand = add(dealer_hand, card)
-    return stream, (hand, dealer, dealer_hand, dealt), _OVER, model.payoffs[ENDING[hand], ENDING[dealer_hand]]
+            return stream, position, _OVER, -1.0
+        return stream, position, _cell(model.rows, hand, dealer), 0.0
+    count = model.dealer_count[np.uint64(dealer_hand)] + 0
+    while count >= 0:
+        stream, dealt, upcoming, card = _draw_ahead(model, stream, dealt, upcoming)
+        count, dealer_hand = _cell(model.dealer_next, count, card), add(dealer_hand, card)
+    payoff = model.payoffs.flat[np.uint64(ENDING[np.uint64(hand)] * ENDINGS + ~count)]
+    return stream, (hand, dealer, dealer_hand, dealt, upcoming), _OVER, payoff
 
 
 @kernel
@@ -97,7 +130,7 @@ def restart(model: Model, states: States) -> None:
         game = states[i]
         if game["done"]:
             game["stream"], position, _ = begin(model, game["stream"])
-            game["hand"], game["dealer"], game["dealer_hand"], game["dealt"] = position
+            game["hand"], game["dealer"], game["dealer_hand"], game["dealt"], _ = position
             game["score"][0] = game["result"][0] = game["turns"] = 0
             game["done"] = False
 
@@ -107,9 +140,10 @@ def step(model: Model, states: States, moves: np.ndarray) -> None:
     for i in range(len(states)):
         game = states[i]
         if not game["done"]:
-            position = game["hand"] + 0, game["dealer"] + 0, game["dealer_hand"] + 0, game["dealt"]  # as int64
+            upcoming = _pick(model, game["stream"])[1]
+            position = game["hand"] + 0, game["dealer"] + 0, game["dealer_hand"] + 0, game["dealt"], upcoming  # int64
             game["stream"], position, row, reward = advance(model, game["stream"], position, moves[i])
-            game["hand"], game["dealer"], game["dealer_hand"], game["dealt"] = position
+            game["hand"], game["dealer"], game["dealer_hand"], game["dealt"], _ = position
             game["score"][0] = game["result"][0] = reward
             game["turns"] += 1
             game["done"] = row == _OVER
