@@ -1,12 +1,16 @@
 # `make` installs into .venv and runs the pipeline. PYTHON must be 3.11, 3.12 or 3.13.
 PYTHON ?= python3
+BASE ?= main
 BIN := $(CURDIR)/.venv/bin
 PIP := "$(BIN)/python" -m pip install --quiet --no-compile --constraint constraints.txt
+SUPPORTED := import sys; sys.exit(not (3, 11) <= sys.version_info[:2] <= (3, 13))
+# Looked up before .venv goes on the path, where one left by another Python would be found first.
+override PYTHON := $(or $(shell command -v $(PYTHON)),$(PYTHON))
 export PATH := $(BIN):$(PATH)
 # Modules are compiled when first imported, not all at install. Without that cache every start is slow.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: all install test test-slow lint bench champion
+.PHONY: all install check diff test test-slow lint bench champion
 
 all: install
 	"$(BIN)/dvc" repro
@@ -14,13 +18,22 @@ all: install
 install: .venv/.dev
 
 .venv/.dev: pyproject.toml constraints.txt
-	$(PYTHON) -m venv .venv
+	@$(PYTHON) -c '$(SUPPORTED)' || { echo "cardlab needs Python 3.11 to 3.13: make PYTHON=python3.12" >&2; exit 1; }
+	"$(BIN)/python" -c '$(SUPPORTED)' 2>/dev/null && test -f "$(BIN)/pip" || $(PYTHON) -m venv --clear .venv
 	$(PIP) --editable ".[dev]"
 	touch $@
 
 .venv/.examples .venv/.ray .venv/.bench: .venv/.%: .venv/.dev
 	$(PIP) --editable ".[$*]"
 	touch $@
+
+check: install
+	"$(BIN)/python" pipelines/check.py
+
+# How metrics and resolved parameters differ from the commit BASE, in Markdown.
+diff: install
+	@printf '### Metrics\n\n' && "$(BIN)/dvc" metrics diff --md --precision 6 "$(BASE)"
+	@printf '\n### Parameters\n\n' && "$(BIN)/dvc" params diff --md "$(BASE)" --targets params.yaml pipelines/resolved/*.yaml
 
 test: install
 	"$(BIN)/pytest" -n 2 --dist worksteal -m "not slow"

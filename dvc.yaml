@@ -1,12 +1,32 @@
+# A stage lists every project file that it imports or reads. tests/workflow/test_pipeline.py fails on one left out.
 vars:
   - stage: python3 pipelines/stage.py
+  - pipelines/inputs/named.yaml
 
 stages:
+  inputs:
+    foreach: ${watch}  # There is no such stage unless a configuration names an agent or a module.
+    do:
+      desc: Hash the files that the configurations name, so that a change to one is seen.
+      cmd: ${stage} inputs pipelines/inputs
+      always_changed: true
+      outs:
+        - pipelines/inputs/hashes.json: {cache: false}
+
   configure:
     desc: Compose conf/ with params.yaml. Later stages depend only on the keys of the result that they use.
     cmd: ${stage} configure params.yaml pipelines/resolved blackjack lostcities
     deps:
       - conf
+      - pipelines/inputs
+      - pipelines/stage.py
+      - src/cardlab/__init__.py
+      - src/cardlab/agents
+      - src/cardlab/arena
+      - src/cardlab/core
+      - src/cardlab/games
+      - src/cardlab/learn
+      - src/cardlab/runs
       - src/cardlab/workflow
     params:
       - params.yaml:
@@ -20,24 +40,101 @@ stages:
       desc: Fix the evaluation deals, and play the baseline agents on them.
       cmd: ${stage} simulate pipelines/resolved/${item}.yaml outputs/simulated/${item}
       deps:
-        - src/cardlab/games
-        - src/cardlab/arena
-        - src/cardlab/workflow/evaluation.py
+        - pipelines/stage.py
+        - src/cardlab/__init__.py
+        - src/cardlab/agents/__init__.py
+        - src/cardlab/agents/base.py
+        - src/cardlab/agents/custom.py
+        - src/cardlab/agents/files.py
+        - src/cardlab/agents/loading.py
+        - src/cardlab/agents/network.py
+        - src/cardlab/agents/outside.py
+        - src/cardlab/agents/protocol.py
+        - src/cardlab/agents/table.py
+        - src/cardlab/agents/versus.py
+        - src/cardlab/arena/__init__.py
+        - src/cardlab/arena/duel.py
+        - src/cardlab/arena/evaluation.py
+        - src/cardlab/arena/intervals.py
+        - src/cardlab/arena/play.py
+        - src/cardlab/arena/summary.py
+        - src/cardlab/arena/text.py
+        - src/cardlab/blackjack/__init__.py
+        - src/cardlab/blackjack/strategy.py
+        - src/cardlab/core
+        - src/cardlab/games/${item}
+        - src/cardlab/games/__init__.py
+        - src/cardlab/games/base.py
+        - src/cardlab/games/rewards.py
+        - src/cardlab/games/streams.py
+        - src/cardlab/learn/__init__.py
+        - src/cardlab/learn/config.py
+        - src/cardlab/learn/table_config.py
+        - src/cardlab/runs
+        - src/cardlab/workflow/__init__.py
+        - src/cardlab/workflow/folders.py
+        - src/cardlab/workflow/relocate.py
+        - src/cardlab/workflow/schema.py
+        - src/cardlab/workflow/stages/__init__.py
+        - src/cardlab/workflow/stages/evaluating.py
+        - src/cardlab/workflow/stages/resolved.py
+        - src/cardlab/workflow/store.py
       params:
-        - pipelines/resolved/${item}.yaml: [game, evaluation]
+        - pipelines/resolved/${item}.yaml: [game, evaluation, modules, inputs]
       outs:
         - outputs/simulated/${item}
 
   train_blackjack:
     cmd: ${stage} train pipelines/resolved/blackjack.yaml outputs/blackjack
-    deps: &training_code
-      - src/cardlab/games
-      - src/cardlab/agents
+    deps:
+      - pipelines/stage.py
+      - src/cardlab/__init__.py
+      - src/cardlab/agents/__init__.py
+      - src/cardlab/agents/base.py
+      - src/cardlab/agents/custom.py
+      - src/cardlab/agents/files.py
+      - src/cardlab/agents/loading.py
+      - src/cardlab/agents/network.py
+      - src/cardlab/agents/outside.py
+      - src/cardlab/agents/protocol.py
+      - src/cardlab/agents/table.py
+      - src/cardlab/agents/versus.py
+      - src/cardlab/arena/__init__.py
+      - src/cardlab/arena/duel.py
+      - src/cardlab/arena/evaluation.py
+      - src/cardlab/arena/intervals.py
+      - src/cardlab/arena/play.py
+      - src/cardlab/arena/summary.py
+      - src/cardlab/arena/text.py
+      - src/cardlab/blackjack/__init__.py
+      - src/cardlab/blackjack/strategy.py
+      - src/cardlab/core
+      - src/cardlab/games/__init__.py
+      - src/cardlab/games/base.py
+      - src/cardlab/games/blackjack
+      - src/cardlab/games/rewards.py
+      - src/cardlab/games/streams.py
       - src/cardlab/learn
+      - src/cardlab/runs
+      - src/cardlab/workflow/__init__.py
+      - src/cardlab/workflow/folders.py
+      - src/cardlab/workflow/ingredients.py
       - src/cardlab/workflow/learners.py
+      - src/cardlab/workflow/learning.py
+      - src/cardlab/workflow/machine.py
+      - src/cardlab/workflow/models.py
+      - src/cardlab/workflow/provenance.py
+      - src/cardlab/workflow/pyfunc.py
+      - src/cardlab/workflow/relocate.py
+      - src/cardlab/workflow/schema.py
+      - src/cardlab/workflow/stages/__init__.py
+      - src/cardlab/workflow/stages/resolved.py
+      - src/cardlab/workflow/stages/training.py
+      - src/cardlab/workflow/store.py
+      - src/cardlab/workflow/tracking.py
       - src/cardlab/workflow/training.py
     params:
-      - pipelines/resolved/blackjack.yaml: &training_keys [game, agent, reward, reward_options, seed, device]
+      - pipelines/resolved/blackjack.yaml: [game, agent, reward, reward_options, seed, device, modules, inputs, snapshots]
     outs:
       - outputs/blackjack/agent.npz
       - outputs/blackjack/config.yaml
@@ -46,9 +143,65 @@ stages:
 
   train_lostcities:
     cmd: ${stage} train pipelines/resolved/lostcities.yaml outputs/lostcities
-    deps: *training_code
+    deps:
+      - pipelines/stage.py
+      - src/cardlab/__init__.py
+      - src/cardlab/agents/__init__.py
+      - src/cardlab/agents/base.py
+      - src/cardlab/agents/custom.py
+      - src/cardlab/agents/files.py
+      - src/cardlab/agents/loading.py
+      - src/cardlab/agents/network.py
+      - src/cardlab/agents/outside.py
+      - src/cardlab/agents/protocol.py
+      - src/cardlab/agents/table.py
+      - src/cardlab/agents/versus.py
+      - src/cardlab/arena/__init__.py
+      - src/cardlab/arena/duel.py
+      - src/cardlab/arena/evaluation.py
+      - src/cardlab/arena/intervals.py
+      - src/cardlab/arena/play.py
+      - src/cardlab/arena/summary.py
+      - src/cardlab/arena/text.py
+      - src/cardlab/core
+      - src/cardlab/games/__init__.py
+      - src/cardlab/games/base.py
+      - src/cardlab/games/lostcities
+      - src/cardlab/games/rewards.py
+      - src/cardlab/games/streams.py
+      - src/cardlab/learn/__init__.py
+      - src/cardlab/learn/advantages.py
+      - src/cardlab/learn/config.py
+      - src/cardlab/learn/loop.py
+      - src/cardlab/learn/loss.py
+      - src/cardlab/learn/networks.py
+      - src/cardlab/learn/optimizer.py
+      - src/cardlab/learn/ppo.py
+      - src/cardlab/learn/process.py
+      - src/cardlab/learn/referee.py
+      - src/cardlab/learn/rollout.py
+      - src/cardlab/learn/sparse.py
+      - src/cardlab/learn/table_config.py
+      - src/cardlab/runs
+      - src/cardlab/workflow/__init__.py
+      - src/cardlab/workflow/folders.py
+      - src/cardlab/workflow/ingredients.py
+      - src/cardlab/workflow/learners.py
+      - src/cardlab/workflow/learning.py
+      - src/cardlab/workflow/machine.py
+      - src/cardlab/workflow/models.py
+      - src/cardlab/workflow/provenance.py
+      - src/cardlab/workflow/pyfunc.py
+      - src/cardlab/workflow/relocate.py
+      - src/cardlab/workflow/schema.py
+      - src/cardlab/workflow/stages/__init__.py
+      - src/cardlab/workflow/stages/resolved.py
+      - src/cardlab/workflow/stages/training.py
+      - src/cardlab/workflow/store.py
+      - src/cardlab/workflow/tracking.py
+      - src/cardlab/workflow/training.py
     params:
-      - pipelines/resolved/lostcities.yaml: *training_keys
+      - pipelines/resolved/lostcities.yaml: [game, agent, reward, reward_options, seed, device, modules, inputs, snapshots]
     outs:
       - outputs/lostcities/agent.npz
       - outputs/lostcities/config.yaml
@@ -64,11 +217,57 @@ stages:
       deps:
         - outputs/simulated/${item}
         - outputs/${item}/agent.npz
-        - src/cardlab/games
-        - src/cardlab/agents
-        - src/cardlab/arena
-        - src/cardlab/workflow/evaluation.py
-        - src/cardlab/workflow/summary.py
+        - outputs/${item}/config.yaml
+        - outputs/${item}/curves.json
+        - pipelines/stage.py
+        - src/cardlab/__init__.py
+        - src/cardlab/agents/__init__.py
+        - src/cardlab/agents/base.py
+        - src/cardlab/agents/custom.py
+        - src/cardlab/agents/files.py
+        - src/cardlab/agents/loading.py
+        - src/cardlab/agents/network.py
+        - src/cardlab/agents/outside.py
+        - src/cardlab/agents/protocol.py
+        - src/cardlab/agents/table.py
+        - src/cardlab/agents/versus.py
+        - src/cardlab/arena/__init__.py
+        - src/cardlab/arena/duel.py
+        - src/cardlab/arena/evaluation.py
+        - src/cardlab/arena/intervals.py
+        - src/cardlab/arena/play.py
+        - src/cardlab/arena/summary.py
+        - src/cardlab/arena/text.py
+        - src/cardlab/blackjack/__init__.py
+        - src/cardlab/blackjack/strategy.py
+        - src/cardlab/core
+        - src/cardlab/games/${item}
+        - src/cardlab/games/__init__.py
+        - src/cardlab/games/base.py
+        - src/cardlab/games/rewards.py
+        - src/cardlab/games/streams.py
+        - src/cardlab/learn/__init__.py
+        - src/cardlab/learn/config.py
+        - src/cardlab/learn/loop.py
+        - src/cardlab/learn/table_config.py
+        - src/cardlab/runs
+        - src/cardlab/workflow/__init__.py
+        - src/cardlab/workflow/folders.py
+        - src/cardlab/workflow/ingredients.py
+        - src/cardlab/workflow/learners.py
+        - src/cardlab/workflow/machine.py
+        - src/cardlab/workflow/models.py
+        - src/cardlab/workflow/provenance.py
+        - src/cardlab/workflow/pyfunc.py
+        - src/cardlab/workflow/relocate.py
+        - src/cardlab/workflow/schema.py
+        - src/cardlab/workflow/stages/__init__.py
+        - src/cardlab/workflow/stages/evaluating.py
+        - src/cardlab/workflow/stages/resolved.py
+        - src/cardlab/workflow/store.py
+        - src/cardlab/workflow/tracking.py
+      params:
+        - pipelines/resolved/${item}.yaml: [inputs]
       outs:
         - outputs/${item}/metrics.json
       metrics:
@@ -85,8 +284,38 @@ stages:
       - outputs/lostcities/config.yaml
       - outputs/lostcities/curves.json
       - outputs/lostcities/metrics.json
+      - pipelines/stage.py
+      - src/cardlab/__init__.py
+      - src/cardlab/agents/__init__.py
+      - src/cardlab/agents/base.py
+      - src/cardlab/agents/custom.py
+      - src/cardlab/agents/files.py
+      - src/cardlab/agents/loading.py
+      - src/cardlab/agents/network.py
+      - src/cardlab/agents/outside.py
+      - src/cardlab/agents/protocol.py
+      - src/cardlab/agents/table.py
+      - src/cardlab/agents/versus.py
+      - src/cardlab/arena
+      - src/cardlab/blackjack/__init__.py
+      - src/cardlab/blackjack/section.py
+      - src/cardlab/blackjack/strategy.py
+      - src/cardlab/blackjack/templates/chart.html
+      - src/cardlab/core
+      - src/cardlab/games/__init__.py
+      - src/cardlab/games/base.py
+      - src/cardlab/games/blackjack
+      - src/cardlab/games/lostcities
+      - src/cardlab/games/rewards.py
+      - src/cardlab/games/streams.py
+      - src/cardlab/lostcities/__init__.py
+      - src/cardlab/lostcities/section.py
+      - src/cardlab/lostcities/templates/game.html
       - src/cardlab/report
-      - src/cardlab/coach/strategy.py
+      - src/cardlab/runs
+      - src/cardlab/workflow/__init__.py
+      - src/cardlab/workflow/stages/__init__.py
+      - src/cardlab/workflow/stages/reporting.py
     outs:
       - outputs/report.html
 

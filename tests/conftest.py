@@ -1,4 +1,5 @@
 import os
+import shutil
 
 import pytest
 
@@ -36,3 +37,18 @@ def cli(capsys):
         return (1, out, err + status) if isinstance(status, str) else (status, out, err)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def empty_store(tmp_path_factory):
+    from mlflow import MlflowClient
+
+    path = tmp_path_factory.mktemp("store") / "mlflow.db"
+    MlflowClient(f"sqlite:///{path}").search_experiments()
+    return path
+
+
+@pytest.fixture
+def store(empty_store, scratch):
+    """An empty MLflow store in the test's folder. Building its tables takes seconds, so this is a copy."""
+    shutil.copy(empty_store, "mlflow.db")

@@ -2,6 +2,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from urllib.parse import quote
 
 import numpy as np
 
@@ -63,5 +64,5 @@ def wait_for(condition, process=None, patience=300):
 def mlflow_runs(folder="."):
     from mlflow import MlflowClient
 
-    client = MlflowClient(f"sqlite:///{Path(folder).resolve()}/mlflow.db")
+    client = MlflowClient(f"sqlite:///{quote(str(Path(folder).resolve()))}/mlflow.db")
     return client, client.search_runs([experiment.experiment_id for experiment in client.search_experiments()])

@@ -7,7 +7,7 @@ import yaml
 
 import cardlab
 from cardlab import runs
-from cardlab.arena.seeds import field_win_rates, separated
+from cardlab.arena.seeds import field_pairings, field_win_rates, gap, separated
 from cardlab.games.lostcities import LostCities
 from cardlab.report.comparison import compare_all
 from tests.helpers import DATA, QUICK
@@ -64,3 +64,27 @@ def test_a_sweep_of_rewards_is_grouped_by_reward_alone(cli):
     comparison = compared()
     assert {group.label for group in comparison.groups} == {"reward=diff_bonus", "reward=win"}
     assert next(iter(comparison.measures)) == "field" and {"wagers", "opponent_score"} <= comparison.measures.keys()
+
+
+def test_each_gap_has_its_own_interval_and_its_seeds():
+    blackjack_runs({"near": [0.01, 0.03], "far": [0.05, 0.07]})
+    comparison = compared()
+    (found,) = comparison.content()["gaps"]
+    # Two seeds with a variance of 0.0002 in each group: a standard error of 0.01414, and t = 4.303 on 2 degrees.
+    assert np.allclose([found["mean"], found["low"], found["high"]], [0.04, -0.02085, 0.10085], atol=1e-5)
+    assert (
+        "cannot separate it from state=far (gap +0.04000 [-0.02085, +0.10085], 2 and 2 seeds)" in comparison.conclusion
+    )
+    assert comparison.groups[0].estimate("regret").low == 0
+    assert gap(np.ones(3), np.zeros(3), 2) == (1, 1, 1)
+
+
+def test_the_work_of_ranking_grows_with_the_number_of_runs():
+    assert len(field_pairings(10)) == 45 and len(field_pairings(200)) < 2.1 * len(field_pairings(100)) < 1700
+
+
+def test_an_unfinished_trial_is_named(cli):
+    blackjack_runs({"near": [0.1, 0.2, 0.3]})
+    Path("sweep/near-2/metrics.json").unlink()
+    assert "near-2 has not finished" in cli("report", "sweep")[2]
+    assert "have not finished:</b> near-2" in Path("report.html").read_text()

@@ -74,7 +74,11 @@ def test_three_agents_get_a_cross_table_and_ratings(cli):
     results = json.loads(cli(*arguments, "--json")[1])
     assert [row["agent"] for row in results["ratings"]] == ["champion", "heuristic", "random"]
     assert results["cross_table"][1][2] + results["cross_table"][2][1] == 1
-    assert "Bradley-Terry" in cli(*arguments)[1] and cli(*arguments)[1] != cli(*arguments, "--seed", 1)[1]
+    table = [line.split() for line in cli(*arguments)[1].splitlines()]
+    best, rates = results["ratings"][0], results["cross_table"][1]
+    assert ["2", "champion", f"{rates[0]:.1%}", "-", f"{rates[2]:.1%}"] in table
+    assert ["champion", f"{best['mean']:+.0f}", f"[{best['low']:+.0f},", f"{best['high']:+.0f}]"] in table
+    assert json.loads(cli(*arguments, "--json", "--seed", 1)[1])["matches"] != results["matches"]
 
 
 def test_an_outside_bot_plays_as_it_would_inside(cli):

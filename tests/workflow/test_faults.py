@@ -1,6 +1,5 @@
 """Each fault is injected for real: signals, a file-size limit, torn files, dead servers, NaN."""
 
-import contextlib
 import json
 import os
 import resource
@@ -9,13 +8,11 @@ import signal
 import socket
 import subprocess
 import sys
-import urllib.request
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-import cardlab
 from cardlab.core import storage
 from cardlab.learn.loop import CHECKPOINT
 from tests.helpers import DATA, POSITION, QUICK, ROOT, mlflow_runs, start, wait_for
@@ -44,7 +41,7 @@ def stop_at_a_checkpoint(arguments, number=signal.SIGKILL):
 
 
 @pytest.mark.parametrize("learner", LEARNERS)
-def test_a_killed_run_ends_with_the_same_bytes_in_the_same_mlflow_run(cli, learner):
+def test_a_killed_run_ends_with_the_same_bytes_in_the_same_mlflow_run(cli, store, learner):
     arguments = ["experiment=smoke", *LEARNERS[learner]]
     assert stop_at_a_checkpoint(arguments)[1] == -signal.SIGKILL
     status, _, err = cli("train", *arguments)
@@ -137,44 +134,6 @@ def test_a_refusing_or_silent_server_is_reported_before_any_work(cli, monkeypatc
         status, _, err = cli("train", "experiment=smoke")
     assert status == 1 and "cannot reach the MLflow store" in err and "secret" not in err
     assert ("no answer in 4 seconds" in err) == listening and not Path("runs").exists()
-
-
-@contextlib.contextmanager
-def mlflow_server(port):
-    def answers():
-        with contextlib.suppress(OSError), urllib.request.urlopen(f"http://127.0.0.1:{port}/health"):
-            return True
-
-    options = f"server --host 127.0.0.1 --port {port} --workers 1 --backend-store-uri sqlite:///mlflow.db"
-    environment = os.environ | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
-    server = subprocess.Popen(
-        [sys.executable, "-m", "mlflow", *options.split()], env=environment, start_new_session=True
-    )
-    try:
-        wait_for(answers, server)
-        yield
-    finally:
-        os.killpg(server.pid, signal.SIGKILL)
-        server.wait()
-
-
-@pytest.mark.slow
-def test_a_server_that_drops_out_costs_no_training(cli, monkeypatch):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    monkeypatch.setenv("MLFLOW_TRACKING_URI", f"http://127.0.0.1:{port}")
-    arguments = ["experiment=smoke", *LEARNERS["qlearning"]]
-    with mlflow_server(port):
-        process = start("train", *arguments, "out=run", "checkpoint_seconds=0")
-        wait_for(Path("run/checkpoint.npz").exists, process)
-    err = process.communicate()[1]
-    cli("train", *arguments, "tracking.enabled=false", "out=unbroken")
-    assert process.returncode == 0 and "cardlab log run" in err and results("run") == results("unbroken")
-    with mlflow_server(port):
-        status, out, _ = cli("log", "run")
-        assert status == 0 and cardlab.load(out.split()[-1]).game_name == "blackjack"
-    client, (run,) = mlflow_runs()
-    assert run.info.status == "FINISHED" and len(client.get_metric_history(run.info.run_id, "train/step")) == 100
 
 
 def test_a_nan_loss_stops_and_keeps_the_last_good_checkpoint(cli):

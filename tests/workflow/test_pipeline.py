@@ -10,61 +10,27 @@ import sys
 from pathlib import Path
 
 import pytest
+import yaml
 
-from tests.helpers import ROOT, mlflow_runs, wait_for
+from tests.helpers import DATA, mlflow_runs, wait_for
+from tests.workflow.clones import commit, edit, run, stages_run, undeclared
 
 pytestmark = pytest.mark.slow
 OUTPUTS = ("outputs/*/*.*", "outputs/simulated/*/*", "outputs/report.html", "metrics/*", "dvc.lock")
-
-
-def run(command, **options):
-    done = subprocess.run(command.split(), capture_output=True, text=True, **options)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
-
-
-def stages_run(command):
-    return set(re.findall(r"Running stage '(?:.*:)?(.+)'", run(command)))
 
 
 def outputs():
     return {str(path): path.read_bytes() for pattern in OUTPUTS for path in Path().glob(pattern)}
 
 
-def edit(path, old, new):
-    text = Path(path).read_text()
-    assert old in text
-    Path(path).write_text(text.replace(old, new, 1))
-
-
-@pytest.fixture
-def clone(monkeypatch, tmp_path):
-    """The working tree's files in a new repository, with `experiment: smoke`."""
-    for name in run("git ls-files --cached --others --exclude-standard", cwd=ROOT).splitlines():
-        if (ROOT / name).exists():
-            (tmp_path / "clone" / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(ROOT / name, tmp_path / "clone" / name)
-    monkeypatch.chdir("clone")
-    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
-    edit("params.yaml", "experiment: null", "experiment: smoke")
-    for command in (
-        "init -q",
-        "config user.name test",
-        "config user.email test@example.com",
-        "add -A",
-        "commit -qm start",
-    ):
-        run(f"git {command}")
-
-
 def test_the_smoke_pipeline(clone):
     assert len(stages_run("dvc repro")) == 8
+    assert undeclared(".") == {}
     first, runs = outputs(), mlflow_runs()[1]
     assert len(runs) == 2 and all("cardlab.model" in logged.data.tags for logged in runs)
     assert not stages_run("dvc repro")
     assert len(stages_run("dvc repro --force")) == 8 and outputs() == first
-    run("git add -A")
-    run("git commit -qm smoke")
+    commit()
 
     run("dvc remote add --local -d folder ../remote")
     run("dvc push")
@@ -93,8 +59,7 @@ def test_experiments_and_a_kill_under_dvc(clone):
     run("cardlab train experiment=smoke agent.games=60000000 tracking.enabled=false out=../unbroken")
     assert Path("outputs/blackjack/agent.npz").read_bytes() == Path("../unbroken/agent.npz").read_bytes()
     assert len(mlflow_runs()[1]) == 2
-    run("git add -A")
-    run("git commit -qm smoke")
+    commit()
 
     assert stages_run("dvc exp run -S lostcities.reward=win") == {
         "configure",
@@ -103,12 +68,47 @@ def test_experiments_and_a_kill_under_dvc(clone):
         "report",
     }
     assert "reward: win" in Path("outputs/lostcities/config.yaml").read_text()
+    baseline = run("git rev-parse HEAD").strip()
     run("dvc exp run --queue -n queued -S blackjack.agent.games=1000")
     run("dvc exp run --run-all")
     run("dvc exp apply queued")
     assert "games: 1000\n" in Path("outputs/blackjack/config.yaml").read_text()
     (queued,) = [logged for logged in mlflow_runs()[1] if logged.data.params.get("agent.games") == "1000"]
     assert "regret" in queued.data.metrics and Path(queued.info.artifact_uri.removeprefix("file://")).exists()
+    assert (queued.data.tags["dvc.experiment"], queued.data.tags["mlflow.source.git.commit"]) == ("queued", baseline)
+    assert (
+        "+    games: 1000\n" in Path(queued.info.artifact_uri.removeprefix("file://"), "uncommitted.diff").read_text()
+    )
+
+    # DVC has put the queued experiment's results beside the record of another training.
+    known = len(mlflow_runs()[1])
+    assert run("cardlab log outputs/blackjack").split()[-1] == queued.data.tags["cardlab.model"]
+    assert json.loads(Path("outputs/blackjack/provenance.json").read_text())["dvc_experiment"] == "queued"
+    assert len(mlflow_runs()[1]) == known
+
+
+def test_a_named_agent_or_module_is_a_dependency(clone):
+    shutil.copy(DATA / "v1/lostcities/agent.npz", "rival.npz")
+    Path("mine.py").write_text("from weights import WEIGHT\ndef reward(turn):\n    return WEIGHT * turn.gain\n")
+    Path("weights.py").write_text("WEIGHT = 1\n")
+    own = {
+        "agent": {"opponent": "rival.npz"},
+        "reward_options": {"function": "mine.reward"},
+        "tracking": {"enabled": False},
+    }
+    Path("params.yaml").write_text(yaml.safe_dump({"experiment": "smoke", "lostcities": own}))
+
+    def trains():
+        return "train_lostcities" in stages_run("dvc repro train_lostcities")
+
+    assert trains() and not trains()
+    shutil.copy("src/cardlab/lostcities/champion.npz", "rival.npz")
+    assert trains()
+    edit("weights.py", "1", "2")
+    assert trains()
+    Path("rival.npz").unlink()
+    Path("params.yaml").write_text("experiment: smoke\n")
+    assert "configure" in stages_run("dvc repro configure") and not stages_run("dvc repro configure")
 
 
 def test_the_champions_pipeline_at_smoke_size(clone):
@@ -116,6 +116,7 @@ def test_the_champions_pipeline_at_smoke_size(clone):
     for key, value in {"steps": 8192, "envs": 32, "minibatch": 512, "width": 8, "snapshots": 1}.items():
         params.write_text(re.sub(rf"\b{key}: \S+", f"{key}: {value}", params.read_text()))
     assert stages_run("dvc repro pipelines/champion/dvc.yaml") == {"configure", "margin", "match", "select"}
+    assert undeclared("pipelines/champion") == {}
     assert "wins" in run("cardlab arena pipelines/champion/outputs/champion.npz random --deals 5 --suits 6 --rounds 3")
 
 
@@ -132,7 +133,7 @@ def test_an_install_from_git_trains_and_reports_outside_the_checkout(clone, tmp_
     )
     for command in ("train experiment=smoke out=run", "report run", "arena champion random --deals 2"):
         run(f"site/bin/cardlab {command}")
-    assert "regret" in Path("report.html").read_text() and Path("site/cardlab/web/static/index.html").exists()
+    assert "regret" in Path("report.html").read_text() and Path("site/cardlab/web/templates/index.html").exists()
     assert not Path("site/src").exists()
 
 
@@ -141,9 +142,13 @@ def test_a_study_at_smoke_size(clone, game):
     study = Path(f"pipelines/{game}_study")
     shutil.rmtree(study / "results", ignore_errors=True)
     edit(study / "params.yaml", "experiment: null", "experiment: smoke")
-    assert len(stages_run(f"dvc repro {study}/dvc.yaml")) == 5
+    questions = len(yaml.safe_load((study / "params.yaml").read_text())["questions"])
+    assert len(stages_run(f"dvc repro {study}/dvc.yaml")) == 2 + questions
+    assert undeclared(study) == {}
     answers = [json.loads(path.read_text()) for path in study.glob("results/*.json")]
-    assert len(answers) == len(list(study.glob("results/*.png"))) == 4 and all(len(a["groups"]) > 2 for a in answers)
+    assert len(answers) == len(list(study.glob("results/*.png"))) == questions and all(
+        len(a["groups"]) > 2 for a in answers
+    )
     runs = mlflow_runs()[1]
     (parent,) = [logged for logged in runs if "mlflow.parentRunId" not in logged.data.tags]
     children = [logged for logged in runs if logged.data.tags.get("mlflow.parentRunId") == parent.info.run_id]

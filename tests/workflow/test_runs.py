@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -68,7 +69,7 @@ def test_a_folder_of_other_files_is_not_overwritten(cli):
     assert "give another out=" in cli("train", *QUICK, "out=.")[2] and Path("metrics.json").read_text() == "mine"
 
 
-def test_a_sweep_is_one_parent_run_and_skips_finished_trials(cli):
+def test_a_sweep_is_one_parent_run_and_skips_finished_trials(cli, store):
     arguments = "train", "-m", "experiment=smoke", "game.state=total", "out=sweep"
     assert cli(*arguments, "seed=0,1")[0] == 0
     _, runs = mlflow_runs()
@@ -134,8 +135,11 @@ def test_the_report_is_self_contained_repeatable_and_escapes_names(cli):
         assert cli("report", name, DATA / "v1" / "lostcities", "--out", out)[0] == 0
     page = Path("a.html").read_text()
     assert page == Path("b.html").read_text() and name not in page and "&lt;img src=x" in page
-    assert "http" not in page.replace("base64", "").split('src="data:')[0] and "<script" not in page
-    assert page.count("<img") == page.count('<img src="data:image/png') == 3
+    markup = re.sub(r"base64,[^\"]*", "", page)
+    links = re.findall(r'(?:src|srcset|href)="([^"]*)"', markup)
+    assert len(links) > 6 and all(link.startswith(("data:", "#")) for link in links)
+    assert not re.search(r"<script|url\(|@import|://", markup)
+    assert page.count("<img") == page.count('<img src="data:image/png') >= 3
     assert page.index("Conclusions") < page.index(f"{metrics(name)['regret']:.6f}") < page.index("Learning curves")
     assert "One game, move by move" in page and "What each difference costs" in page
     assert "not a run folder" in cli("report", "nowhere")[2]

@@ -139,7 +139,7 @@ class Store:
         if experiment.lifecycle_stage == "deleted":  # Restoring it would bring back every run that was deleted.
             raise CardlabError(
                 f"the MLflow experiment {name} was deleted; name another with tracking.experiment= (--experiment for "
-                f"`cardlab log`), or restore it and its runs with `mlflow experiments restore -x {experiment.experiment_id}`"
+                f"`cardlab log`), or bring it back with `mlflow experiments restore -x {experiment.experiment_id}`"
             )
         return experiment.experiment_id
 

@@ -1,0 +1,1 @@
+from tests.workflow.clones import checkout, clone  # noqa: F401
