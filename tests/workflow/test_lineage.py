@@ -1,7 +1,6 @@
 """One training is one MLflow run and one model, and the run folder says where it came from."""
 
 import json
-import os
 import shlex
 import shutil
 import subprocess
@@ -135,7 +134,7 @@ def test_a_project_renamed_in_mid_sweep_keeps_one_parent_and_its_models(cli, emp
         assert cli(*sweep)[0] == 130
     monkeypatch.chdir(Path(tmp_path, "old").rename(tmp_path / name))
     status, out, _ = cli(*sweep)
-    assert status == 0 and os.listdir(tmp_path) == [name]
+    assert status == 0 and list(tmp_path.iterdir()) == [tmp_path / name]
     assert [run.data.tags.get("mlflow.parentRunId") is None for run in mlflow_runs()[1]].count(True) == 1
 
     monkeypatch.setenv("DVC_ROOT", str(tmp_path / name))

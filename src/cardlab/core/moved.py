@@ -125,10 +125,8 @@ def _old_attributes(kind: Any, names: Mapping[str, str]) -> None:
     def alias(new: str) -> property:
         return property(lambda self: getattr(self, new), lambda self, value: setattr(self, new, value))
 
-    share_names(kind, names)
     for old, new in names.items():
-        if old not in vars(kind):
-            setattr(kind, old, alias(new))
+        setattr(kind, old, getattr(kind, new) if hasattr(kind, new) else alias(new))
     if "__init_subclass__" not in vars(kind) and not getattr(kind, "_is_protocol", False):
         kind.__init_subclass__ = classmethod(lambda subclass: share_names(subclass, names))
 
