@@ -164,7 +164,9 @@ def test_escape_codes_in_a_name_are_shown_as_text(cli):
 
 @pytest.mark.parametrize("ending", ["the bot exits", "SIGTERM"])
 def test_no_process_of_an_outside_bot_stays(ending):
-    script = "sleep 600 </dev/null >/dev/null 2>&1 & echo $! > child; " + ("exit" if "exits" in ending else "sleep 600")
+    script = "read position; sleep 600 </dev/null >/dev/null 2>&1 & echo $! > child; " + (
+        "exit" if "exits" in ending else "sleep 600"
+    )
     arena = start("arena", "cmd:" + shlex.join(["sh", "-c", script]), "random", "--timeout", 500)
     wait_for(lambda: Path("child").exists() and Path("child").read_text())
     if ending == "SIGTERM":

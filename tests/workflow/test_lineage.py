@@ -242,3 +242,16 @@ def test_a_model_of_the_first_release_opens(store):
     model = own.client.create_logged_model(own.experiment("old"), "agent")
     own.client.log_model_artifacts(model.model_id, str(DATA / "v1/model"))
     assert models.download(model.model_uri).act(position) == {"move": "stay"}
+
+
+@pytest.mark.parametrize(("stored", "place"), [("lostcities", "out=run"), ("lostcities-unfinished", "")])
+def test_a_run_of_the_first_release_keeps_its_recipe_under_the_same_command(cli, stored, place):
+    command = (
+        "game=lostcities experiment=smoke agent.steps=4096 agent.width=8 agent.envs=16 agent.minibatch=256".split()
+    )
+    name = "lostcities-end_diff-smoke-steps=4096-width=8-envs=16-minibatch=256-seed=0-e54dc456"
+    folder = Path("run" if place else f"runs/{name}")
+    shutil.copytree(DATA / "v1" / stored, folder)
+    status, out, err = cli("train", *command, *place.split(), "tracking.enabled=false")
+    assert status == 0 and "keeps the recipe" in err and ("finished already" if place else "Resuming") in err
+    assert str(folder) in out and cardlab.load(folder).referee is None

@@ -120,7 +120,7 @@ def test_a_model_plays_where_cardlab_is_not_installed(store):
     positions = [{"game": "blackjack", "hand": hand, "dealer": 10} for hand in (["10", "10"], [2, "3", 2])]
     script = f"""
 import json, os, sys
-sys.path[:] = [path for path in sys.path if not os.path.exists(os.path.join(path, "cardlab"))]
+sys.path[:] = [path for path in sys.path if not os.path.exists(os.path.join(path, "cardlab", "core"))]
 import mlflow
 model = mlflow.pyfunc.load_model({str(model)!r})
 assert "hand" in model.metadata.signature.inputs.input_names() and len(model.predict(model.input_example)) == 1

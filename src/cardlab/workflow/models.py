@@ -97,8 +97,9 @@ def locate(store: Store, uri: str) -> Any:
         elif "/" in path:
             name, version = path.rsplit("/", 1)
             if not version.isdecimal():
-                stages = None if version == "latest" else [version]
-                version = max((v.version for v in client.get_latest_versions(name, stages)), key=int, default=version)
+                latest = client.get_registered_model(name).latest_versions  # one for each stage
+                own = [v.version for v in latest if version.lower() in ("latest", v.current_stage.lower())]
+                version = max(own, key=int, default=version)
             model = _source(client.get_model_version(name, version))
         else:
             model = uri.rstrip("/")
