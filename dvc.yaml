@@ -46,6 +46,7 @@ stages:
         - src/cardlab/agents/base.py
         - src/cardlab/agents/custom.py
         - src/cardlab/agents/files.py
+        - src/cardlab/agents/layouts.py
         - src/cardlab/agents/loading.py
         - src/cardlab/agents/network.py
         - src/cardlab/agents/outside.py
@@ -93,6 +94,7 @@ stages:
       - src/cardlab/agents/base.py
       - src/cardlab/agents/custom.py
       - src/cardlab/agents/files.py
+      - src/cardlab/agents/layouts.py
       - src/cardlab/agents/loading.py
       - src/cardlab/agents/network.py
       - src/cardlab/agents/outside.py
@@ -150,6 +152,7 @@ stages:
       - src/cardlab/agents/base.py
       - src/cardlab/agents/custom.py
       - src/cardlab/agents/files.py
+      - src/cardlab/agents/layouts.py
       - src/cardlab/agents/loading.py
       - src/cardlab/agents/network.py
       - src/cardlab/agents/outside.py
@@ -225,6 +228,7 @@ stages:
         - src/cardlab/agents/base.py
         - src/cardlab/agents/custom.py
         - src/cardlab/agents/files.py
+        - src/cardlab/agents/layouts.py
         - src/cardlab/agents/loading.py
         - src/cardlab/agents/network.py
         - src/cardlab/agents/outside.py
@@ -290,6 +294,7 @@ stages:
       - src/cardlab/agents/base.py
       - src/cardlab/agents/custom.py
       - src/cardlab/agents/files.py
+      - src/cardlab/agents/layouts.py
       - src/cardlab/agents/loading.py
       - src/cardlab/agents/network.py
       - src/cardlab/agents/outside.py

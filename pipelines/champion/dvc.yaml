@@ -44,6 +44,7 @@ stages:
       - ../../src/cardlab/agents/base.py
       - ../../src/cardlab/agents/custom.py
       - ../../src/cardlab/agents/files.py
+      - ../../src/cardlab/agents/layouts.py
       - ../../src/cardlab/agents/loading.py
       - ../../src/cardlab/agents/network.py
       - ../../src/cardlab/agents/outside.py
@@ -110,6 +111,7 @@ stages:
       - ../../src/cardlab/agents/base.py
       - ../../src/cardlab/agents/custom.py
       - ../../src/cardlab/agents/files.py
+      - ../../src/cardlab/agents/layouts.py
       - ../../src/cardlab/agents/loading.py
       - ../../src/cardlab/agents/network.py
       - ../../src/cardlab/agents/outside.py
@@ -177,6 +179,7 @@ stages:
       - ../../src/cardlab/agents/base.py
       - ../../src/cardlab/agents/custom.py
       - ../../src/cardlab/agents/files.py
+      - ../../src/cardlab/agents/layouts.py
       - ../../src/cardlab/agents/loading.py
       - ../../src/cardlab/agents/network.py
       - ../../src/cardlab/agents/outside.py

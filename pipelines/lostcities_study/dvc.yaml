@@ -42,6 +42,7 @@ stages:
       - ../../src/cardlab/agents/base.py
       - ../../src/cardlab/agents/custom.py
       - ../../src/cardlab/agents/files.py
+      - ../../src/cardlab/agents/layouts.py
       - ../../src/cardlab/agents/loading.py
       - ../../src/cardlab/agents/network.py
       - ../../src/cardlab/agents/outside.py
@@ -117,6 +118,7 @@ stages:
         - ../../src/cardlab/agents/base.py
         - ../../src/cardlab/agents/custom.py
         - ../../src/cardlab/agents/files.py
+        - ../../src/cardlab/agents/layouts.py
         - ../../src/cardlab/agents/loading.py
         - ../../src/cardlab/agents/network.py
         - ../../src/cardlab/agents/outside.py
