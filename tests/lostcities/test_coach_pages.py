@@ -59,12 +59,24 @@ def test_a_game_is_followed_by_taps_corrected_and_survives_a_reload(page):
     expect(page.locator("#hand [data-card=Y5]")).to_be_visible()
 
 
+def enter_the_last_turn(page, log):
+    visit(page, follow(page, log.removesuffix("they play R9, draw\n")), "theirs")
+    page.click("#card-R9")
+    page.keyboard.type("ed")
+
+
+def test_a_followed_match_goes_on_with_the_next_hand(page):
+    enter_the_last_turn(page, WHOLE.replace("rounds: 1", "rounds: 3"))
+    tap(page, "#next-round", *(f"#card-{card}" for card in HAND.split()), "#hand-done", then="mine")
+    page.reload()
+    page.click("#open-score")
+    page.click("#round-1")
+    assert page.locator("#summary .total .number").all_inner_texts() == ["26", "22"]
+    assert [on_server(page)[key] for key in ("round", "lead", "deck")] == [2, 4, 44]
+
+
 def test_a_followed_game_ends_in_its_review_which_is_kept(page):
-    *earlier, last = WHOLE.splitlines()
-    who, verb, card, _ = last.replace(",", "").split()
-    visit(page, follow(page, "\n".join(earlier)), "mine" if who == "I" else "theirs")
-    page.locator(f"#hand [data-card={card}]" if who == "I" else f"#card-{card}").first.click()
-    page.keyboard.type("ed" if verb == "play" else "xd")
+    enter_the_last_turn(page, WHOLE)
     expect(page.locator("#summary")).to_contain_text("You win, 26 to 22")
     page.keyboard.press("Escape")
     expect(page.locator("#overview")).to_contain_text("25 of 25 decisions judged")

@@ -101,7 +101,7 @@ function decision() {
     best: "The coach would do the same.",
     close: "That is close to the coach's move.",
     mistake: [`A mistake: ${loss(row)}. Better: `, moveWords(row.better), "."],
-  }[row.verdict]), row.verdict !== "best" && el("p", { class: "facts" }, row.facts.join(" ")), suggestions(row.ranked)];
+  }[row.verdict]), row.verdict !== "best" && el("p", { class: "facts" }, el("b", {}, "On yours: "), row.facts.join(" ")), suggestions(row.ranked)];
 }
 
 function progress() {
