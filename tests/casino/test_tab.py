@@ -202,6 +202,7 @@ OUT_OF_VIEW = """(selector) => [...document.querySelectorAll(selector)].filter((
 }).map((node) => node.outerHTML)"""
 
 
+@pytest.mark.slow
 def test_the_cards_and_controls_are_in_view_on_every_screen(page):
     cut = []
 
