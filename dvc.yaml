@@ -42,17 +42,7 @@ stages:
       deps:
         - pipelines/stage.py
         - src/cardlab/__init__.py
-        - src/cardlab/agents/__init__.py
-        - src/cardlab/agents/base.py
-        - src/cardlab/agents/custom.py
-        - src/cardlab/agents/files.py
-        - src/cardlab/agents/layouts.py
-        - src/cardlab/agents/loading.py
-        - src/cardlab/agents/network.py
-        - src/cardlab/agents/outside.py
-        - src/cardlab/agents/protocol.py
-        - src/cardlab/agents/table.py
-        - src/cardlab/agents/versus.py
+        - src/cardlab/agents
         - src/cardlab/arena/__init__.py
         - src/cardlab/arena/duel.py
         - src/cardlab/arena/evaluation.py
@@ -90,17 +80,7 @@ stages:
     deps:
       - pipelines/stage.py
       - src/cardlab/__init__.py
-      - src/cardlab/agents/__init__.py
-      - src/cardlab/agents/base.py
-      - src/cardlab/agents/custom.py
-      - src/cardlab/agents/files.py
-      - src/cardlab/agents/layouts.py
-      - src/cardlab/agents/loading.py
-      - src/cardlab/agents/network.py
-      - src/cardlab/agents/outside.py
-      - src/cardlab/agents/protocol.py
-      - src/cardlab/agents/table.py
-      - src/cardlab/agents/versus.py
+      - src/cardlab/agents
       - src/cardlab/arena/__init__.py
       - src/cardlab/arena/duel.py
       - src/cardlab/arena/evaluation.py
@@ -148,17 +128,7 @@ stages:
     deps:
       - pipelines/stage.py
       - src/cardlab/__init__.py
-      - src/cardlab/agents/__init__.py
-      - src/cardlab/agents/base.py
-      - src/cardlab/agents/custom.py
-      - src/cardlab/agents/files.py
-      - src/cardlab/agents/layouts.py
-      - src/cardlab/agents/loading.py
-      - src/cardlab/agents/network.py
-      - src/cardlab/agents/outside.py
-      - src/cardlab/agents/protocol.py
-      - src/cardlab/agents/table.py
-      - src/cardlab/agents/versus.py
+      - src/cardlab/agents
       - src/cardlab/arena/__init__.py
       - src/cardlab/arena/duel.py
       - src/cardlab/arena/evaluation.py
@@ -224,17 +194,7 @@ stages:
         - outputs/${item}/curves.json
         - pipelines/stage.py
         - src/cardlab/__init__.py
-        - src/cardlab/agents/__init__.py
-        - src/cardlab/agents/base.py
-        - src/cardlab/agents/custom.py
-        - src/cardlab/agents/files.py
-        - src/cardlab/agents/layouts.py
-        - src/cardlab/agents/loading.py
-        - src/cardlab/agents/network.py
-        - src/cardlab/agents/outside.py
-        - src/cardlab/agents/protocol.py
-        - src/cardlab/agents/table.py
-        - src/cardlab/agents/versus.py
+        - src/cardlab/agents
         - src/cardlab/arena/__init__.py
         - src/cardlab/arena/duel.py
         - src/cardlab/arena/evaluation.py
@@ -290,17 +250,7 @@ stages:
       - outputs/lostcities/metrics.json
       - pipelines/stage.py
       - src/cardlab/__init__.py
-      - src/cardlab/agents/__init__.py
-      - src/cardlab/agents/base.py
-      - src/cardlab/agents/custom.py
-      - src/cardlab/agents/files.py
-      - src/cardlab/agents/layouts.py
-      - src/cardlab/agents/loading.py
-      - src/cardlab/agents/network.py
-      - src/cardlab/agents/outside.py
-      - src/cardlab/agents/protocol.py
-      - src/cardlab/agents/table.py
-      - src/cardlab/agents/versus.py
+      - src/cardlab/agents
       - src/cardlab/arena
       - src/cardlab/blackjack/__init__.py
       - src/cardlab/blackjack/section.py

@@ -40,17 +40,7 @@ stages:
     deps:
       - ../stage.py
       - ../../src/cardlab/__init__.py
-      - ../../src/cardlab/agents/__init__.py
-      - ../../src/cardlab/agents/base.py
-      - ../../src/cardlab/agents/custom.py
-      - ../../src/cardlab/agents/files.py
-      - ../../src/cardlab/agents/layouts.py
-      - ../../src/cardlab/agents/loading.py
-      - ../../src/cardlab/agents/network.py
-      - ../../src/cardlab/agents/outside.py
-      - ../../src/cardlab/agents/protocol.py
-      - ../../src/cardlab/agents/table.py
-      - ../../src/cardlab/agents/versus.py
+      - ../../src/cardlab/agents
       - ../../src/cardlab/arena/__init__.py
       - ../../src/cardlab/arena/duel.py
       - ../../src/cardlab/arena/evaluation.py
@@ -107,17 +97,7 @@ stages:
       - outputs/margin/agent.npz
       - ../stage.py
       - ../../src/cardlab/__init__.py
-      - ../../src/cardlab/agents/__init__.py
-      - ../../src/cardlab/agents/base.py
-      - ../../src/cardlab/agents/custom.py
-      - ../../src/cardlab/agents/files.py
-      - ../../src/cardlab/agents/layouts.py
-      - ../../src/cardlab/agents/loading.py
-      - ../../src/cardlab/agents/network.py
-      - ../../src/cardlab/agents/outside.py
-      - ../../src/cardlab/agents/protocol.py
-      - ../../src/cardlab/agents/table.py
-      - ../../src/cardlab/agents/versus.py
+      - ../../src/cardlab/agents
       - ../../src/cardlab/arena/__init__.py
       - ../../src/cardlab/arena/duel.py
       - ../../src/cardlab/arena/evaluation.py
@@ -175,17 +155,7 @@ stages:
       - outputs/match
       - ../stage.py
       - ../../src/cardlab/__init__.py
-      - ../../src/cardlab/agents/__init__.py
-      - ../../src/cardlab/agents/base.py
-      - ../../src/cardlab/agents/custom.py
-      - ../../src/cardlab/agents/files.py
-      - ../../src/cardlab/agents/layouts.py
-      - ../../src/cardlab/agents/loading.py
-      - ../../src/cardlab/agents/network.py
-      - ../../src/cardlab/agents/outside.py
-      - ../../src/cardlab/agents/protocol.py
-      - ../../src/cardlab/agents/table.py
-      - ../../src/cardlab/agents/versus.py
+      - ../../src/cardlab/agents
       - ../../src/cardlab/arena/__init__.py
       - ../../src/cardlab/arena/duel.py
       - ../../src/cardlab/arena/evaluation.py

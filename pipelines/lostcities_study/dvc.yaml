@@ -38,17 +38,7 @@ stages:
       - trials.jsonl
       - ../stage.py
       - ../../src/cardlab/__init__.py
-      - ../../src/cardlab/agents/__init__.py
-      - ../../src/cardlab/agents/base.py
-      - ../../src/cardlab/agents/custom.py
-      - ../../src/cardlab/agents/files.py
-      - ../../src/cardlab/agents/layouts.py
-      - ../../src/cardlab/agents/loading.py
-      - ../../src/cardlab/agents/network.py
-      - ../../src/cardlab/agents/outside.py
-      - ../../src/cardlab/agents/protocol.py
-      - ../../src/cardlab/agents/table.py
-      - ../../src/cardlab/agents/versus.py
+      - ../../src/cardlab/agents
       - ../../src/cardlab/arena/__init__.py
       - ../../src/cardlab/arena/duel.py
       - ../../src/cardlab/arena/evaluation.py
@@ -114,17 +104,7 @@ stages:
         - outputs/${key}
         - ../stage.py
         - ../../src/cardlab/__init__.py
-        - ../../src/cardlab/agents/__init__.py
-        - ../../src/cardlab/agents/base.py
-        - ../../src/cardlab/agents/custom.py
-        - ../../src/cardlab/agents/files.py
-        - ../../src/cardlab/agents/layouts.py
-        - ../../src/cardlab/agents/loading.py
-        - ../../src/cardlab/agents/network.py
-        - ../../src/cardlab/agents/outside.py
-        - ../../src/cardlab/agents/protocol.py
-        - ../../src/cardlab/agents/table.py
-        - ../../src/cardlab/agents/versus.py
+        - ../../src/cardlab/agents
         - ../../src/cardlab/arena
         - ../../src/cardlab/core
         - ../../src/cardlab/games/__init__.py

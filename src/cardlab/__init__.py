@@ -8,17 +8,17 @@ from cardlab.core import moved
 from cardlab.core.errors import CardlabError
 
 if TYPE_CHECKING:
-    from cardlab.agents.advice import advise
     from cardlab.agents.loading import load
     from cardlab.arena.compare import compare
     from cardlab.blackjack.grading import grade
+    from cardlab.positions.advice import advise
     from cardlab.workflow.library import evaluate, train
 
 __version__ = "0.2.0"
 __all__ = ["CardlabError", "__version__", "advise", "compare", "evaluate", "grade", "load", "train"]
 
 _HOMES = {
-    "advise": "cardlab.agents.advice",
+    "advise": "cardlab.positions.advice",
     "compare": "cardlab.arena.compare",
     "evaluate": "cardlab.workflow.library",
     "grade": "cardlab.blackjack.grading",

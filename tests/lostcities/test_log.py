@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 
 import cardlab
 from cardlab import CardlabError
-from cardlab.agents import typed
 from cardlab.games.lostcities import LostCities, Rules
 from cardlab.games.lostcities.history import describe_turn
 from cardlab.lostcities.facts import facts
@@ -18,6 +17,7 @@ from cardlab.lostcities.log import read_log
 from cardlab.lostcities.record import write_log
 from cardlab.lostcities.saved import SavedGame, read_record
 from cardlab.lostcities.view import step
+from cardlab.positions import typed
 from tests.helpers import DATA, POSITION, ROOT, last_card, streams
 
 HAND = "hand: Gx G5 G9 R7 R8 B3 Y10 W2\n"

@@ -187,15 +187,10 @@ def test_a_windows_command_keeps_its_backslashes():
     assert split_command(command, windows=True) == [r"C:\Program Files\python.exe", r"bots\my_bot.py"]
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("game", ["game.state=total agent.games=500", "game=lostcities agent.steps=1 agent.width=8"])
-def test_it_runs_without_compilation_to_the_same_agent(game):
-    small = ["agent.envs=8", "agent.rollout=8", "agent.minibatch=16"] * ("lostcities" in game)
-    overrides = [*QUICK, *game.split(), *small, "evaluation.deals=2"]
-    process = start("train", *overrides, "out=plain", env=os.environ | {"NUMBA_DISABLE_JIT": "1"})
-    err = process.communicate()[1]
-    assert process.returncode == 0 and "Warning" not in err, err
-    assert cardlab.evaluate("plain")["baselines"] == json.loads(Path("plain/metrics.json").read_text())["baselines"]
+def test_it_runs_when_asked_not_to_compile():
+    process = start("train", *SMALL, "out=run", env=os.environ | {"NUMBA_DISABLE_JIT": "1"})
+    assert "NUMBA_DISABLE_JIT is set aside" in process.communicate()[1] and process.returncode == 0
+    assert (cardlab.load("run").values == cardlab.train(*SMALL).agent.values).all()
 
 
 @pytest.mark.slow

@@ -246,9 +246,14 @@ def test_a_model_of_the_first_release_opens(store):
 
 @pytest.mark.parametrize(("stored", "place"), [("lostcities", "out=run"), ("lostcities-unfinished", "")])
 def test_a_run_of_the_first_release_keeps_its_recipe_under_the_same_command(cli, stored, place):
-    command = (
-        "game=lostcities experiment=smoke agent.steps=4096 agent.width=8 agent.envs=16 agent.minibatch=256".split()
-    )
+    command = [
+        "game=lostcities",
+        "experiment=smoke",
+        "agent.steps=4096",
+        "agent.width=8",
+        "agent.envs=16",
+        "agent.minibatch=256",
+    ]
     name = "lostcities-end_diff-smoke-steps=4096-width=8-envs=16-minibatch=256-seed=0-e54dc456"
     folder = Path("run" if place else f"runs/{name}")
     shutil.copytree(DATA / "v1" / stored, folder)

@@ -155,7 +155,8 @@ def answering(monkeypatch):
         def do_GET(self):
             self.rfile.read(int(self.headers.get("content-length", 0)))
             body = json.dumps({"experiment": {"experiment_id": "1", "lifecycle_stage": "active"}}).encode()
-            self.send_response(statuses.pop(0) if statuses else 403 if "create" in self.path else 200)
+            self.send_response(status := statuses.pop(0) if statuses else 403 if "create" in self.path else 200)
+            body = body if status == 200 else b"Not now"
             self.send_header("content-length", len(body))
             self.end_headers()
             self.wfile.write(body)

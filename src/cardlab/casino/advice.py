@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from cardlab.agents.base import Agent
-from cardlab.agents.typed import whole_number
 from cardlab.blackjack import advice as plain
 from cardlab.core.text import tidy
 from cardlab.games.base import States
@@ -15,6 +14,7 @@ from cardlab.games.casino import Casino
 from cardlab.games.casino.rules import MOVES, STAY, Rules
 from cardlab.games.casino.solver import solve
 from cardlab.games.casino.spots import SETTLED
+from cardlab.positions.typed import whole_number
 
 _SWITCHES = ("hits_soft_17", "double_after_split", "surrender", "dealer_natural")
 _ANSWERS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)

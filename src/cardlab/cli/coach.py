@@ -4,9 +4,9 @@ import json
 import sys
 from argparse import Namespace
 
-from cardlab.agents.advice import consult
 from cardlab.agents.protocol import MAX_LINE_BYTES
 from cardlab.core.errors import printable
+from cardlab.positions.advice import consult
 
 
 def advise(arguments: Namespace) -> None:

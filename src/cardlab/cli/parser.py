@@ -109,7 +109,12 @@ def _add_play(commands: Commands) -> None:
     sub.add_argument("agent", metavar="AGENT")
 
     sub = commands.add("cardlab.cli.coach:advise", "rank the moves of a position", agent_help(), json=True, seed=True)
-    sub.add_argument("position", type=Path, metavar="POSITION", help="a JSON or YAML file, or - for standard input")
+    sub.add_argument(
+        "position",
+        type=Path,
+        metavar="POSITION",
+        help="a position in JSON or YAML, a game's log, or - for standard input",
+    )
     sub.add_argument("--agent", metavar="AGENT", help="the judge (default: the game's strongest)")
 
     sub = commands.add("cardlab.cli.play:play", "open the table in a browser", agent_help())

@@ -16,11 +16,17 @@ import numba
 from numba.extending import register_jitable
 
 from cardlab.core import sources
+from cardlab.core.progress import say
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Kernels only fill arrays they are given, so they run without Numba's allocator and its reference counts.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
+
+if vars(numba.config)["DISABLE_JIT"]:
+    # Numba widens small integers and lets unsigned ones wrap. NumPy's scalars do neither, and would play other games.
+    vars(numba.config)["DISABLE_JIT"] = False
+    say("note: NUMBA_DISABLE_JIT is set aside, since cardlab's engines give the right results only when compiled.")
 
 
 def kernel(function: F, *, also: str = "", fastmath: bool = False) -> F:
@@ -28,10 +34,8 @@ def kernel(function: F, *, also: str = "", fastmath: bool = False) -> F:
 
     `also` names a further module whose code the kernel contains.
     """
-    config: Any = numba.config
-    if config.DISABLE_JIT:
-        return function
     compiled = numba.njit(nogil=True, fastmath=fastmath, **_OPTIONS)(function)
+    config: Any = numba.config
     previous = config.CACHE_DIR
     home = Path(previous or os.environ.get("XDG_CACHE_HOME") or Path("~/.cache").expanduser())
     config.CACHE_DIR = str(home / "cardlab" / "kernels" / _fingerprint(function.__module__, also))

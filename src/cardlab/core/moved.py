@@ -29,11 +29,11 @@ _MOVED = {
     "cli.coach:review": "lostcities.commands:review",
     "games:NO_OPTION": "games:NO_ACTION",
     "games.base:NO_OPTION": "games:NO_ACTION",
-    "lostcities.advice:advise": "agents.advice:advise_at",
+    "lostcities.advice:advise": "positions.advice:advise_at",
     "lostcities.advice:exact_moves": "blackjack.advice:exact_moves",
     "lostcities.envs.gym:BlackjackEnv": "blackjack.env:BlackjackEnv",
-    "lostcities.typed:normalise": "agents.typed:normalise",
-    "lostcities.typed:read": "agents.typed:read",
+    "lostcities.typed:normalise": "positions.typed:normalise",
+    "lostcities.typed:read": "positions.typed:read",
 }
 MOVED = {f"cardlab.{old}": new and f"cardlab.{new}" for old, new in _MOVED.items()}
 

@@ -11,7 +11,6 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from cardlab.agents.typed import IDEA, NOTHING, whole_number
 from cardlab.core.errors import CardlabError, shown, suggest
 from cardlab.core.progress import say
 from cardlab.core.text import tidy
@@ -21,6 +20,7 @@ from cardlab.lostcities.follow import ME, THEM, FollowedGame
 from cardlab.lostcities.spelling import read_cards
 from cardlab.lostcities.turns import PLACING, read_turn
 from cardlab.lostcities.typed import check_deck, read_idea
+from cardlab.positions.typed import IDEA, NOTHING, whole_number
 
 _MATCH = 3  # rounds, in a log that has several hands and does not say
 _RULES = ("suits", "rounds", "turn_limit")

@@ -3,11 +3,11 @@
 import re
 from typing import Any
 
-from cardlab.agents.typed import NOTHING
 from cardlab.core.errors import CardlabError, shown
 from cardlab.core.text import tidy
 from cardlab.games.lostcities.cards import COLOURS
 from cardlab.games.lostcities.notation import LETTERS
+from cardlab.positions.typed import NOTHING
 
 COLOUR_NAMES = {name: letter for colour, letter in zip(COLOURS, LETTERS, strict=True) for name in (colour, colour[0])}
 COLOUR_NAMES["black"] = "Y"

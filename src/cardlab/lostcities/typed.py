@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from cardlab.agents.typed import IDEA, whole_number
 from cardlab.core.errors import CardlabError, shown
 from cardlab.core.text import tidy
 from cardlab.games.lostcities import LostCities
 from cardlab.games.lostcities.positions import CARD_FIELDS
 from cardlab.lostcities.spelling import read_cards
 from cardlab.lostcities.turns import read_turn
+from cardlab.positions.typed import IDEA, whole_number
 
 NUMBER_FIELDS = ("suits", "rounds", "round", "lead")
 

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from cardlab.agents import typed
 from cardlab.agents.base import Agent, read_position
 from cardlab.agents.loading import AgentLike, opened
 from cardlab.agents.protocol import MAX_LINE_BYTES
 from cardlab.core import catalogue, plugins, storage
 from cardlab.core.errors import CardlabError
 from cardlab.games.base import Game, States
+from cardlab.positions import typed
 
 PositionLike = Mapping[str, Any] | str | bytes | os.PathLike[str]
 

@@ -1,0 +1,1 @@
+"""Positions of any game as people give them, and advice on them."""
