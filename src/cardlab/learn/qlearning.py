@@ -22,8 +22,6 @@ __all__ = ["STEP_SIZE", "VALUE", "QLearning", "updated"]
 
 class QLearning(TabularLearner):
     name = "qlearning"
-    # `core/moved.py` looks in this class itself for the methods that have old names.
-    state_dict, load_state_dict = TabularLearner.state_dict, TabularLearner.load_state_dict
 
     @staticmethod
     def loop(begin: Function, advance: Function, resume: Function, actions: int) -> Function:
