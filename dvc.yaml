@@ -24,8 +24,16 @@ stages:
       - src/cardlab/agents
       - src/cardlab/arena
       - src/cardlab/core
-      - src/cardlab/games
-      - src/cardlab/learn
+      - src/cardlab/games/__init__.py
+      - src/cardlab/games/base.py
+      - src/cardlab/games/blackjack
+      - src/cardlab/games/lostcities
+      - src/cardlab/games/rewards.py
+      - src/cardlab/games/streams.py
+      - src/cardlab/learn/__init__.py
+      - src/cardlab/learn/config.py
+      - src/cardlab/learn/loop.py
+      - src/cardlab/learn/table_config.py
       - src/cardlab/runs
       - src/cardlab/workflow
     params:
@@ -35,12 +43,16 @@ stages:
       - pipelines/resolved/lostcities.yaml: {cache: false}
 
   simulate:
-    foreach: [blackjack, lostcities]
+    foreach: &games  # each with the file that grades it
+      blackjack: blackjack/strategy.py
+      lostcities: games/lostcities/baselines.py
     do:
       desc: Fix the evaluation deals, and play the baseline agents on them.
-      cmd: ${stage} simulate pipelines/resolved/${item}.yaml outputs/simulated/${item}
+      cmd: ${stage} simulate pipelines/resolved/${key}.yaml outputs/simulated/${key}
       deps:
         - pipelines/stage.py
+        - src/cardlab/${item}
+        - src/cardlab/${key}/__init__.py
         - src/cardlab/__init__.py
         - src/cardlab/agents
         - src/cardlab/arena/__init__.py
@@ -50,10 +62,8 @@ stages:
         - src/cardlab/arena/play.py
         - src/cardlab/arena/summary.py
         - src/cardlab/arena/text.py
-        - src/cardlab/blackjack/__init__.py
-        - src/cardlab/blackjack/strategy.py
         - src/cardlab/core
-        - src/cardlab/games/${item}
+        - src/cardlab/games/${key}
         - src/cardlab/games/__init__.py
         - src/cardlab/games/base.py
         - src/cardlab/games/rewards.py
@@ -71,9 +81,9 @@ stages:
         - src/cardlab/workflow/stages/resolved.py
         - src/cardlab/workflow/store.py
       params:
-        - pipelines/resolved/${item}.yaml: [game, evaluation, modules, inputs]
+        - pipelines/resolved/${key}.yaml: [game, evaluation, modules, inputs]
       outs:
-        - outputs/simulated/${item}
+        - outputs/simulated/${key}
 
   train_blackjack:
     cmd: ${stage} train pipelines/resolved/blackjack.yaml outputs/blackjack
@@ -145,6 +155,7 @@ stages:
       - src/cardlab/learn/__init__.py
       - src/cardlab/learn/advantages.py
       - src/cardlab/learn/config.py
+      - src/cardlab/learn/fused
       - src/cardlab/learn/loop.py
       - src/cardlab/learn/loss.py
       - src/cardlab/learn/networks.py
@@ -181,18 +192,20 @@ stages:
       - outputs/lostcities/curves.json
 
   evaluate:
-    foreach: [blackjack, lostcities]
+    foreach: *games
     do:
       desc: Exact values for blackjack; paired deals with 95% intervals for Lost Cities.
       cmd: >-
-        ${stage} evaluate pipelines/resolved/${item}.yaml outputs/simulated/${item}
-        outputs/${item} metrics/${item}.json
+        ${stage} evaluate pipelines/resolved/${key}.yaml outputs/simulated/${key}
+        outputs/${key} metrics/${key}.json
       deps:
-        - outputs/simulated/${item}
-        - outputs/${item}/agent.npz
-        - outputs/${item}/config.yaml
-        - outputs/${item}/curves.json
+        - outputs/simulated/${key}
+        - outputs/${key}/agent.npz
+        - outputs/${key}/config.yaml
+        - outputs/${key}/curves.json
         - pipelines/stage.py
+        - src/cardlab/${item}
+        - src/cardlab/${key}/__init__.py
         - src/cardlab/__init__.py
         - src/cardlab/agents
         - src/cardlab/arena/__init__.py
@@ -202,10 +215,8 @@ stages:
         - src/cardlab/arena/play.py
         - src/cardlab/arena/summary.py
         - src/cardlab/arena/text.py
-        - src/cardlab/blackjack/__init__.py
-        - src/cardlab/blackjack/strategy.py
         - src/cardlab/core
-        - src/cardlab/games/${item}
+        - src/cardlab/games/${key}
         - src/cardlab/games/__init__.py
         - src/cardlab/games/base.py
         - src/cardlab/games/rewards.py
@@ -231,11 +242,11 @@ stages:
         - src/cardlab/workflow/store.py
         - src/cardlab/workflow/tracking.py
       params:
-        - pipelines/resolved/${item}.yaml: [inputs]
+        - pipelines/resolved/${key}.yaml: [inputs]
       outs:
-        - outputs/${item}/metrics.json
+        - outputs/${key}/metrics.json
       metrics:
-        - metrics/${item}.json: {cache: false}
+        - metrics/${key}.json: {cache: false}
 
   report:
     cmd: ${stage} report outputs/report.html outputs/blackjack outputs/lostcities

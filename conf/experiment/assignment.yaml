@@ -9,5 +9,6 @@ game:
 agent:
   games: 100_000
   alpha: 0.01
+  epsilon_start: 1.0
   beta: 0.99995
   gamma: 0.99

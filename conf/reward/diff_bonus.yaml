@@ -2,6 +2,6 @@
 # Each change in your score minus the opponent's, and a bonus for the result.
 reward: diff_bonus
 reward_options:
-  function: cardlab.games.rewards.diff
+  function: cardlab.games.rewards.diff  # called with each batch of turns, and the options other than scale
   scale: 45  # the reward is divided by this
   bonus: 30  # points for a win, and against a loss

@@ -13,6 +13,7 @@ margin:
     layers: 3
     referee: 64
     optimizer: muon
+    fused: false
     learning_rate: 0.006
     gae_lambda: 0.92
     entropy: 0.17
@@ -38,6 +39,7 @@ match:
     layers: 3
     referee: 64
     optimizer: muon
+    fused: false
     learning_rate: 0.003
     gae_lambda: 0.93
     entropy: 0.07

@@ -23,8 +23,15 @@ stages:
       - ../../src/cardlab/agents
       - ../../src/cardlab/arena
       - ../../src/cardlab/core
-      - ../../src/cardlab/games
-      - ../../src/cardlab/learn
+      - ../../src/cardlab/games/__init__.py
+      - ../../src/cardlab/games/base.py
+      - ../../src/cardlab/games/lostcities
+      - ../../src/cardlab/games/rewards.py
+      - ../../src/cardlab/games/streams.py
+      - ../../src/cardlab/learn/__init__.py
+      - ../../src/cardlab/learn/config.py
+      - ../../src/cardlab/learn/loop.py
+      - ../../src/cardlab/learn/table_config.py
       - ../../src/cardlab/runs
       - ../../src/cardlab/workflow
     params:
@@ -55,6 +62,7 @@ stages:
       - ../../src/cardlab/learn/__init__.py
       - ../../src/cardlab/learn/advantages.py
       - ../../src/cardlab/learn/config.py
+      - ../../src/cardlab/learn/fused
       - ../../src/cardlab/learn/loop.py
       - ../../src/cardlab/learn/loss.py
       - ../../src/cardlab/learn/networks.py

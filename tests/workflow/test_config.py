@@ -118,6 +118,7 @@ def test_params_override_conf_and_an_experiment_applies_to_its_own_game():
         ({"lostcities": {"reward": {"x": 1}}}, "reward_options"),
         ({"lostcites": {}}, "unknown key lostcites"),
         ({"experiment": "smok"}, "smoke"),
+        ({"blackjack": {"game": {"name": "casino"}}}, "cannot run casino"),
     ],
 )
 def test_a_mistake_in_params_is_named(params, message):

@@ -153,3 +153,31 @@ def test_a_study_at_smoke_size(clone, game):
     (parent,) = [logged for logged in runs if "mlflow.parentRunId" not in logged.data.tags]
     children = [logged for logged in runs if logged.data.tags.get("mlflow.parentRunId") == parent.info.run_id]
     assert len(children) == len({path.name for path in study.glob("outputs/*/*")})
+
+
+def check(status):
+    done = subprocess.run([sys.executable, "pipelines/check.py"], capture_output=True, text=True)
+    assert done.returncode == status, done.stdout + done.stderr
+    return done.stdout, done.stderr
+
+
+def test_the_check_names_what_an_edit_makes_stale_and_nothing_else(checkout):
+    assert "main pipeline is current" in check(0)[0]
+    for path in ("games/blackjack/engine.py", "learn/qlearning.py", "lostcities/page.py", "casino/page.py"):
+        edit(f"src/cardlab/{path}", "\n", "\n# An edit.\n")
+    _, err = check(1)
+    assert "train_blackjack: src/cardlab/games/blackjack is modified" in err and "lostcities:" not in err
+
+    run("git checkout .")
+    edit("src/cardlab/games/rewards.py", "\n", "\n# An edit.\n")
+    stale = json.loads(run("dvc status --json -R ."))
+    trainings = ["champion/dvc.yaml:margin", *(f"{game}_study/dvc.yaml:sweep" for game in ("blackjack", "lostcities"))]
+    assert all("games/rewards.py" in str(stale[f"pipelines/{stage}"]) for stage in trainings)
+
+    run("git checkout .")
+    edit("metrics/blackjack.json", '"regret": ', '"regret": -')
+    edit("pipelines/resolved/lostcities.yaml", "seed: 0", "seed: 1")
+    shutil.copy(DATA / "v1/lostcities/agent.npz", "src/cardlab/lostcities/champion.npz")
+    out, err = check(1)
+    assert "evaluate@blackjack: metrics/blackjack.json is modified" in err and "is not the champion" in err
+    assert "resolved/lostcities.yaml is not what conf/" in err and out.count("its results are from commit") == 3

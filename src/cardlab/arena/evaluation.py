@@ -1,6 +1,6 @@
 """Baseline games, fixed deals, and grading an agent on them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -21,6 +21,7 @@ DEALS = storage.Format("cardlab deals", 1)
 BASELINES = storage.Format("cardlab baselines", 1)
 _ASSIGNMENT_GAMES = 100
 _MONITOR_DEALS = 200
+_DEALS_AGAINST_ITSELF = 1000
 
 
 @dataclass(frozen=True)
@@ -60,15 +61,33 @@ def simulate(game: Game, settings: Evaluation, on_progress: Callable[[int], obje
     return Simulation(deals, baselines)
 
 
-def evaluate(game: Game, agent: Agent, simulation: Simulation, rival: Agent | None = None) -> dict[str, Any]:
+def evaluate(
+    game: Game,
+    agent: Agent,
+    simulation: Simulation,
+    rival: Agent | None = None,
+    on_progress: Callable[[int], object] = int,
+) -> dict[str, Any]:
     """The content of metrics.json. `rival` is the fixed opponent that the agent trained against, if any."""
     if game.seats == 1:
         return _alone(game, agent, simulation.deals) | {"baselines": simulation.baselines}
-    metrics = {f"vs_{name}": _against(game, agent, name, simulation.deals) for name in game.baselines()}
-    metrics["vs_itself"] = Duel(game, agent, agent).play(simulation.deals[:1000]).summary()
-    if rival:
-        metrics["vs_opponent"] = Duel(game, agent, rival).play(simulation.deals).summary()
+    metrics = {
+        f"vs_{name}": Duel(game, agent, opponent or agent).play(deals, on_progress).summary()
+        for name, opponent, deals in _matches(game, simulation, rival)
+    }
     return metrics | {"baselines": simulation.baselines}
+
+
+def _matches(game: Game, simulation: Simulation, rival: Agent | None) -> Iterator[tuple[str, Agent | None, np.ndarray]]:
+    yield from ((name, Baseline(name), simulation.deals) for name in game.baselines())
+    yield "itself", None, simulation.deals[:_DEALS_AGAINST_ITSELF]
+    if rival:
+        yield "opponent", rival, simulation.deals
+
+
+def pairs(game: Game, simulation: Simulation, rival: Agent | None) -> int:
+    """How many pairs of games `evaluate` plays."""
+    return sum(len(deals) for *_, deals in _matches(game, simulation, rival)) if game.seats == 2 else 0
 
 
 def monitor(game: Game, rival: Agent | None = None) -> Callable[[Agent], dict[str, float]]:

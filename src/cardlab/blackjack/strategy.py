@@ -19,8 +19,10 @@ def policy_of(agent: Agent, game: Blackjack) -> np.ndarray:
     """The chance that `agent` hits, [hand, dealer's card]. Only `random` leaves anything to chance."""
     if isinstance(agent, Baseline) and agent.policy == "random":
         return np.full((len(hands.TOTAL), hands.KINDS), 0.5)
-    states = game.situations()
-    return agent.choose(game, states, np.zeros(len(states), np.uint64)).reshape(-1, hands.KINDS).astype(float)
+    policy, deciding = np.zeros((len(hands.TOTAL), hands.KINDS)), hands.SIZE >= 2
+    states = game.situations()[np.repeat(deciding, hands.KINDS)]
+    policy[deciding] = agent.choose(game, states, np.zeros(len(states), np.uint64)).reshape(-1, hands.KINDS)
+    return policy
 
 
 class Cell(NamedTuple):

@@ -14,7 +14,7 @@ from cardlab.arena import evaluation, summary
 from cardlab.arena.compare import choose_game
 from cardlab.core import plugins, settings
 from cardlab.core.errors import CardlabError
-from cardlab.core.progress import say
+from cardlab.core.progress import progress_bar, say
 from cardlab.workflow import learners, planning, tracking, training
 from cardlab.workflow.records import Record
 from cardlab.workflow.schema import Config
@@ -73,7 +73,7 @@ def evaluate(
     A run keeps its own deals, seed and opponent unless these are given. `game` is for an agent that plays several.
     """
     plugins.load(config_dir)
-    is_run = isinstance(agent, os.PathLike | str) and Path(agent, runs.CONFIG).is_file()
+    is_run = isinstance(agent, os.PathLike | str) and os.path.isfile(Path(agent, runs.CONFIG))  # noqa: PTH113 - any name
     recorded = settings.flatten(runs.read_config(Path(agent))) if is_run else {}  # type: ignore[arg-type]
     given = {"deals": deals, "seed": seed}
     terms = {key: recorded.get(f"evaluation.{key}") if value is None else value for key, value in given.items()}
@@ -83,7 +83,9 @@ def evaluate(
         played = trained if trained and game in (None, game_of(player)) else choose_game([player], game, {})
         player.check(played)
         rival = _rival(recorded.get("agent.opponent"))
-        return evaluation.evaluate(played, player, evaluation.simulate(played, plan), rival)
+        simulation = evaluation.simulate(played, plan)
+        with progress_bar("evaluation", evaluation.pairs(played, simulation, rival), "pairs") as bar:
+            return evaluation.evaluate(played, player, simulation, rival, bar.update)
 
 
 def _rival(name: object) -> Agent | None:

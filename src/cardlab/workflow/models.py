@@ -19,6 +19,7 @@ MODEL_TAG = "cardlab.model"
 
 _MODEL_CODE = Path(__file__).with_name("pyfunc.py")
 _TO_PLAY = ("mlflow", "numba", "numpy", "pydantic", "pyyaml", "scipy", "tqdm")  # Inferring them takes many seconds.
+_NAMING_MODULES = ("game.module", "modules.")  # Importing these registers what an agent needs.
 _MAX_NAME = 100
 
 
@@ -39,7 +40,8 @@ def log(store: Store, run: str, agent: Path, modules: Mapping[str, str] | None =
         model = client.create_logged_model(source.info.experiment_id, name, run, params=source.data.params)
     if model.status != "READY":
         with tempfile.TemporaryDirectory() as scratch:
-            _save(store, Path(scratch), agent, modules or {}, run_id=run, model_id=model.model_id)
+            imports = [name for key, name in source.data.params.items() if key.startswith(_NAMING_MODULES)]
+            _save(store, Path(scratch), agent, modules or {}, imports, run_id=run, model_id=model.model_id)
             client.log_model_artifacts(model.model_id, str(Path(scratch, "model")))
         client.finalize_logged_model(model.model_id, "READY")
     if all(output.model_id != model.model_id for output in getattr(source.outputs, "model_outputs", ())):
@@ -47,12 +49,15 @@ def log(store: Store, run: str, agent: Path, modules: Mapping[str, str] | None =
     return model.model_uri
 
 
-def _save(store: Store, scratch: Path, path: Path, modules: Mapping[str, str], **identity: str) -> None:
+def _save(
+    store: Store, scratch: Path, path: Path, modules: Mapping[str, str], imports: list[str], **identity: str
+) -> None:
     """A model carries the code that plays, since no package index has this cardlab."""
     agent = files.load(path)
-    own = sources.closure(["cardlab.agents.loading", type(agent.trained_on).__module__])
+    game = type(agent.trained_on).__module__
+    own = sources.closure(["cardlab.agents.loading", game])
     code = {name: file.read_text("utf-8") for name, file in own.items() if name.startswith("cardlab/")} | dict(modules)
-    storage.write_json(scratch / "code.json", code)
+    storage.write_json(scratch / "code.json", {"files": code, "imports": sorted({*imports, game} - {"__main__"})})
     needs = [*_TO_PLAY, *(["torch"] if any("torch" in text for text in modules.values()) else [])]
     example = _example(agent)
     store.mlflow.pyfunc.save_model(

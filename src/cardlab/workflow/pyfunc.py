@@ -19,19 +19,18 @@ class Player(PythonModel):
 
     def load_context(self, context: Any) -> None:
         if "code" in context.artifacts:
-            self._unpack(json.loads(Path(context.artifacts["code"]).read_bytes()))
+            self._unpack(**json.loads(Path(context.artifacts["code"]).read_bytes()))
         self._agent = importlib.import_module("cardlab").load(context.artifacts["agent"])
 
-    def _unpack(self, code: dict[str, str]) -> None:
+    def _unpack(self, files: dict[str, str], imports: list[str]) -> None:
         """The model's own copy of cardlab and of the user's modules. Whatever is installed comes first."""
         self._folder = tempfile.TemporaryDirectory()
-        for name, text in code.items():
+        for name, text in files.items():
             Path(self._folder.name, name).parent.mkdir(parents=True, exist_ok=True)
             Path(self._folder.name, name).write_text(text, "utf-8")
         sys.path.append(self._folder.name)
-        for name in code:
-            if not name.startswith("cardlab/"):  # Importing it registers its game, observation or network.
-                importlib.import_module(name.removesuffix(".py").removesuffix("/__init__").replace("/", "."))
+        for name in imports:
+            importlib.import_module(name)
 
     def predict(self, context, model_input, params=None):  # type: ignore[no-untyped-def]
         if hasattr(model_input, "to_dict"):

@@ -137,7 +137,7 @@ class Tracker:
         held = {metric.key for metric in client.get_logged_model(model_id).metrics or ()}
         figures = _metrics({key: value for key, value in metrics.items() if key != "baselines"}, model=model_id)
         tags = {
-            **source_tags(self._record),
+            **(source_tags(self._record) if self._record.resumed else {}),
             **{
                 f"evaluation.{key}": str(v)
                 for key, v in vars(self.config.evaluation).items()

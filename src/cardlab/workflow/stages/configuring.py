@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from cardlab.core import storage
+from cardlab.core import catalogue, storage
 from cardlab.core.errors import CardlabError, shown
 from cardlab.core.progress import say
 from cardlab.core.settings import flatten
@@ -32,6 +32,7 @@ def configure(params: Path, resolved: Path, *sections: Path) -> None:
         try:
             config = compose.compose(overrides)
             config.reward_function()
+            watching.check_declared(config, params.with_name("dvc.yaml"))
             inputs = watching.hashes_of(config, earlier)
         except CardlabError as error:
             raise CardlabError(f"{params}, {name}: {error}") from None
@@ -54,6 +55,8 @@ def _overrides(name: str, section: Any, experiment: str | None) -> list[str]:
     if "out" in keys or "game" in keys:
         raise CardlabError(f"params.yaml: the pipeline sets {name}.out and which game {name} is")
     game = keys.pop("game.name", name)
+    if game != name and {str(game), name} <= catalogue.GAMES.keys() and isinstance(catalogue.entry(game).game, str):
+        raise CardlabError(f"params.yaml: the stages of {name} depend on its code, so they cannot run {game}")
     if "agent.name" in keys:
         keys["agent"] = keys.pop("agent.name")
     if experiment is not None and compose.game_of(experiment) in (None, game):

@@ -14,6 +14,9 @@ from cardlab.workflow.training import Trial
 def plan(params: Path, planned: Path) -> None:
     """Write each trial's whole configuration on a line, so that only a change to one of them reruns the sweep."""
     questions = study.plan(study.read_design(params))
+    configs = [trial.config for trials in questions.values() for trial in trials]
+    for config in configs:
+        watching.check_declared(config, params.with_name("dvc.yaml"))
     rows = [
         {
             "question": question,
@@ -26,7 +29,7 @@ def plan(params: Path, planned: Path) -> None:
         for t in trials
     ]
     storage.write_atomic(planned, "".join(json.dumps(row, separators=(",", ":")) + "\n" for row in rows))
-    watching.note(params.parent / "inputs", [trial.config for trials in questions.values() for trial in trials])
+    watching.note(params.parent / "inputs", configs)
 
 
 def sweep(params: Path, out: Path, planned: Path | None = None) -> None:

@@ -20,7 +20,8 @@ def train(resolved: Path, out: Path) -> None:
         _, curves = training.learn(config, company, work, tracker, learner)
         for path in (work / runs.CONFIG, *runs.results(work)):
             storage.write_atomic(out / path.relative_to(work), path.read_bytes())
-        (out / runs.TRACKING).unlink(missing_ok=True)
+        for outdated in (runs.TRACKING, runs.METRICS):  # They are of the agent that was here before.
+            (out / outdated).unlink(missing_ok=True)
         record = provenance.of_results(work)
         provenance.archive(record)
         if not (out / runs.SNAPSHOTS).exists():  # With snapshots the whole folder is an output, which DVC hashes.

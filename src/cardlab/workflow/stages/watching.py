@@ -37,6 +37,19 @@ def hashes_of(config: Config, outputs: Collection[Path] = ()) -> dict[str, str]:
     return agents | ingredients.module_hashes(ingredients.user_modules(config))
 
 
+def check_declared(config: Config, pipeline: Path) -> None:
+    """A built-in game's code is not watched, so the pipeline's dvc.yaml must name it."""
+    folder = f"games/{config.game.name}"
+    if (
+        type(config.game).__module__.startswith("cardlab.")
+        and pipeline.exists()
+        and folder not in pipeline.read_text("utf-8")
+    ):
+        raise CardlabError(
+            f"{pipeline} would not see a change to game={config.game.name}; add src/cardlab/{folder} to its deps"
+        )
+
+
 def note(folder: Path, configs: Iterable[Config], outputs: Collection[Path] = ()) -> None:
     agents, modules = set[str](), set[str]()
     for config in configs:
