@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 import torch
@@ -7,6 +11,7 @@ from cardlab.games.lostcities import LostCities, Rules
 from cardlab.learn.config import PPOConfig
 from cardlab.learn.fused import products
 from cardlab.learn.ppo import PPO
+from tests.helpers import ROOT
 from tests.learn.test_ppo import SMALL
 
 
@@ -51,3 +56,21 @@ def test_the_fused_passes_make_the_update_that_autograd_makes(rules, settings):
     for name, limit in {"mean": 1e-4, "weights": 1e-2}.items():  # After one step, the mean is the gradient, scaled.
         for key in (name, f"referee.{name}"):
             assert 0 < np.linalg.norm(fused_changes[key] - changes[key]) < limit * np.linalg.norm(changes[key]), key
+
+
+_ONE_ITERATION = """
+from cardlab.games import lostcities, rewards
+from cardlab.learn import config, ppo
+for rules, more in ({"suits": 6}, {"referee": 8, "optimizer": "muon", "fused": True}), ({"observation": "flat901"}, {}):
+    settings = config.PPOConfig(envs=1, shards=1, rollout=80, minibatch=40, width=8, **more)
+    print(*ppo.PPO(lostcities.LostCities(lostcities.Rules(**rules)), rewards.diff, settings).advance().values())
+"""
+
+
+@pytest.mark.slow
+def test_without_the_compiler_the_kernels_run_as_python_and_learn_the_same():
+    def figures(disabled):
+        environment = os.environ | {"NUMBA_DISABLE_JIT": disabled, "PYTHONPATH": str(ROOT / "src")}
+        return np.array(subprocess.check_output([sys.executable, "-c", _ONE_ITERATION], env=environment).split(), float)
+
+    np.testing.assert_allclose(figures("1"), figures("0"), rtol=1e-3, atol=1e-4)

@@ -49,8 +49,8 @@ def _playable(values: list[int]) -> int:
 _ALL_SETS = [values_in(cards) for cards in range(FULL_SET + 1)]
 
 
-def _table(question: Callable[[list[int]], object], dtype: type = np.int16) -> np.ndarray:
-    return np.array([question(values) for values in _ALL_SETS], dtype)
+def _table(question: Callable[[list[int]], object]) -> np.ndarray:
+    return np.array([question(values) for values in _ALL_SETS], np.int16)
 
 
 COUNT = _table(len)
@@ -59,18 +59,18 @@ TOP = _table(lambda values: max(values, default=WAGER))
 SCORE = _table(_score)  # of the set as an expedition
 PLAYABLE = _table(_playable)  # `hand & PLAYABLE[expedition]` is the part of a hand that may follow
 KINDS = _table(lambda values: len(set(values)))  # wagers are identical, so they count once
-KIND = _table(lambda values: (sorted(set(values)) + [WAGER] * 10)[:10], np.int8)  # [set, i] -> value
+KIND = _table(lambda values: (sorted(set(values)) + [WAGER] * 10)[:10])  # [set, i] -> value
 
 
 @inline
 def single(value: int) -> int:
     """The set of one card."""
-    return 1 << value
+    return 1 << int(value)
 
 
 @inline
 def holds(cards: int, value: int) -> bool:
-    return cards & (WAGER_BITS if value == WAGER else 1 << value) != 0
+    return cards & (WAGER_BITS if value == WAGER else single(value)) != 0
 
 
 @inline
