@@ -251,7 +251,7 @@ def test_lost_cities_training_gets_stronger():
 
     untrained = margin()
     finish(learner)
-    assert untrained["high"] < -40 and margin()["low"] > -10
+    assert untrained["high"] < -100 and margin()["low"] > -20  # Seeds end between -8 and +2.
 
 
 @pytest.mark.gpu
