@@ -85,15 +85,7 @@ def transpose(x: np.ndarray, scale: float, out: np.ndarray) -> None:
 
 
 def _tile(width: int) -> Any:
-    """A function that computes `_ROWS` by `width` results and returns `width`: in NumPy, and the same in LLVM."""
-
-    def plain(arrays: Any, rows: Any, starts: Any, column: int, terms: Any, steps: Any) -> int:
-        (a, b, start, out), (adds, clamps, gated) = arrays, steps
-        rows, columns, terms = list(rows), slice(column, column + width), slice(*terms)
-        sums = a[rows, terms] @ b[terms, columns] + (start[list(starts), columns] if adds else 0)
-        sums = np.maximum(sums, 0) if clamps else sums
-        out[rows, columns] = sums * (out[rows, columns] > 0) if gated else sums
-        return width
+    """A function that computes `_ROWS` by `width` results and returns `width`, written in LLVM."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         lanes = min(width, _LANES)
@@ -145,8 +137,7 @@ def _tile(width: int) -> Any:
     def typed(_: Any, arrays: Any, rows: Any, starts: Any, column: Any, terms: Any, steps: Any) -> Any:
         return numba.int64(arrays, rows, starts, numba.int64, terms, steps), generate
 
-    config: Any = numba.config
-    return plain if config.DISABLE_JIT else intrinsic(typed)
+    return intrinsic(typed)
 
 
 _tile_of_1, _tile_of_3, _tile_of_8, _tile_of_16, _tile_of_24 = map(_tile, (1, 3, 8, 16, 24))
