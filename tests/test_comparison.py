@@ -3,6 +3,7 @@ import shutil
 from pathlib import Path
 
 import numpy as np
+import pytest
 import yaml
 
 import cardlab
@@ -59,6 +60,7 @@ def test_the_field_is_the_same_for_everyone():
     assert np.allclose(rates, [1 / 6, 2 / 3, 2 / 3], atol=0.02)
 
 
+@pytest.mark.slow
 def test_a_sweep_of_rewards_is_grouped_by_reward_alone(cli):
     assert cli("train", "-m", "game=lostcities", *QUICK, "reward=diff_bonus,win", "seed=0,1", "out=sweep")[0] == 0
     comparison = compared()

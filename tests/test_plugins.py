@@ -58,6 +58,7 @@ def test_an_example_goes_all_the_way(store, example):
     assert "move" in subprocess.check_output([sys.executable, "-c", script], text=True)
 
 
+@pytest.mark.slow
 def test_a_blackjack_state_of_ones_own_gets_a_table():
     @register_observation("blackjack", "high_or_low")
     class HighOrLow(HitOrStay):

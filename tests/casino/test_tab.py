@@ -159,6 +159,7 @@ def double_click(page, button):
     page.wait_for_selector("#choice [aria-disabled=false]")
 
 
+@pytest.mark.slow
 def test_a_double_click_or_a_held_key_is_one_action_and_focus_follows_the_play(page):
     seat("blackjack", deal=deal(Blackjack(), ["hit"] * 3, lambda states: True))
     page.goto("/#blackjack")

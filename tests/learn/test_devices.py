@@ -43,6 +43,7 @@ class OneDevice(TorchDispatchMode):
 
 
 @pytest.mark.parametrize(("observation", "settings"), [("symmetric", FUSED), ("flat901", {})])
+@pytest.mark.slow
 def test_no_tensor_is_on_the_wrong_device_and_a_gradient_step_transfers_nothing(observation, settings):
     def traffic(steps):
         config = PPOConfig(**SMALL | settings | {"rollout": 4, "minibatch": 128 // steps, "layers": 1})

@@ -10,6 +10,8 @@ from playwright.sync_api import expect
 from tests.helpers import start
 from tests.lostcities.pages import SAVED, Delayed, click_move, hand, load, name_shown, on_server, play_turn, visit
 
+pytestmark = pytest.mark.slow
+
 
 @contextlib.contextmanager
 def process(port=0):
@@ -20,7 +22,6 @@ def process(port=0):
             running.kill()
 
 
-@pytest.mark.slow
 def test_a_whole_match_by_mouse_and_keyboard_through_a_reload_and_a_restart(page):
     with process() as address:
         page.goto(address)
@@ -160,7 +161,6 @@ def test_a_reload_while_the_opponent_thinks_raises_no_alarm(page):
     assert page.get_attribute("#lostcities", "data-turn") == "2" and page.is_hidden("#error")
 
 
-@pytest.mark.slow
 def test_undo_does_not_repeat_and_redo_brings_back_the_result(page):
     visit(page, load(page), "done")
     finished = on_server(page)
@@ -175,7 +175,6 @@ def test_undo_does_not_repeat_and_redo_brings_back_the_result(page):
     assert on_server(page) == finished
 
 
-@pytest.mark.slow
 def test_a_first_visit_and_the_list_of_games(page):
     page.goto("")
     page.click("#how-to-play")
@@ -195,7 +194,6 @@ def test_a_first_visit_and_the_list_of_games(page):
     page.wait_for_selector("[data-state=mine][data-turn='0']")
 
 
-@pytest.mark.slow
 def test_a_game_in_play_is_saved_as_a_log_and_carried_on(page):
     visit(page, name := load(page, 10))
     before = page.inner_html("#board"), hand(page)

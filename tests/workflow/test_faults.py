@@ -115,7 +115,6 @@ def test_a_second_run_cannot_enter_a_folder_in_use(cli):
     assert status == 1 and "in use by another run" in err and results("run") == results("alone")
 
 
-@pytest.mark.slow
 def test_eight_runs_start_together_on_a_new_store():
     processes = [start("train", "experiment=smoke", "game.state=total", f"seed={seed}") for seed in range(8)]
     errors = [process.communicate()[1] for process in processes]
@@ -157,7 +156,6 @@ def test_a_collapse_into_stalling_stops_and_keeps_a_checkpoint_from_before_it(cl
     assert arrays["counters"][1] == 0 and meta["pending"]["stalls"][0] / meta["pending"]["stalls"][1] <= 0.5
 
 
-@pytest.mark.slow
 def test_kernels_are_cached_outside_the_install_and_never_stale(tmp_path):
     shutil.copytree(ROOT / "src" / "cardlab", "site/cardlab", ignore=shutil.ignore_patterns("__pycache__"))
     environment = os.environ | {
@@ -169,6 +167,8 @@ def test_kernels_are_cached_outside_the_install_and_never_stale(tmp_path):
     script = f"""
 import cardlab
 from cardlab.games.lostcities import engine
+
+pytestmark = pytest.mark.slow
 cardlab.load("random").act({POSITION})
 print(len(engine.redeal_unseen.stats.cache_hits))
 """

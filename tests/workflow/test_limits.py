@@ -163,6 +163,7 @@ def test_escape_codes_in_a_name_are_shown_as_text(cli):
 
 
 @pytest.mark.parametrize("ending", ["the bot exits", "SIGTERM"])
+@pytest.mark.slow
 def test_no_process_of_an_outside_bot_stays(ending):
     script = "read position; sleep 600 </dev/null >/dev/null 2>&1 & echo $! > child; " + (
         "exit" if "exits" in ending else "sleep 600"
@@ -187,6 +188,7 @@ def test_a_windows_command_keeps_its_backslashes():
     assert split_command(command, windows=True) == [r"C:\Program Files\python.exe", r"bots\my_bot.py"]
 
 
+@pytest.mark.slow
 def test_it_runs_when_asked_not_to_compile():
     process = start("train", *SMALL, "out=run", env=os.environ | {"NUMBA_DISABLE_JIT": "1"})
     assert "NUMBA_DISABLE_JIT is set aside" in process.communicate()[1] and process.returncode == 0

@@ -17,6 +17,7 @@ def metrics(folder):
     return json.loads(Path(folder, "metrics.json").read_text())
 
 
+@pytest.mark.slow
 def test_a_run_logs_everything_and_its_model_plays_in_a_fresh_process_after_a_move(cli, tmp_path, monkeypatch):
     (tmp_path / "old").mkdir()
     monkeypatch.chdir("old")
@@ -121,6 +122,7 @@ def test_a_reward_of_ones_own(cli):
     assert a != b == c
 
 
+@pytest.mark.slow
 def test_a_third_game_from_outside_the_package_is_learned():
     shutil.copytree(ROOT / "examples" / "nim", ".", dirs_exist_ok=True)
     process = start("train", "--config-dir", "conf", "game=nim", "tracking.enabled=false", "out=run", "threads=1")
@@ -139,7 +141,7 @@ def test_the_report_is_self_contained_repeatable_and_escapes_names(cli):
     links = re.findall(r'(?:src|srcset|href)="([^"]*)"', markup)
     assert len(links) > 6 and all(link.startswith(("data:", "#")) for link in links)
     assert not re.search(r"<script|url\(|@import|://", markup)
-    assert page.count("<img") == page.count('<img src="data:image/png') >= 3
+    assert page.count("<img") == len(re.findall('<img [^>]*src="data:image/png', page)) == 4
     assert page.index("Conclusions") < page.index(f"{metrics(name)['regret']:.6f}") < page.index("Learning curves")
     assert "One game, move by move" in page and "What each difference costs" in page
     assert "not a run folder" in cli("report", "nowhere")[2]

@@ -113,6 +113,7 @@ def test_a_served_model_answers_every_usual_payload(store):
         assert refusal.status_code == 400 and "hand must hold 8 cards" in refusal.text
 
 
+@pytest.mark.slow
 def test_a_model_plays_where_cardlab_is_not_installed(store):
     run = cardlab.train(*SMALL)
     (model,) = (path.parent for path in Path("mlartifacts").rglob("MLmodel"))

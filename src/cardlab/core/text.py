@@ -9,7 +9,7 @@ _DASHES = str.maketrans(dict.fromkeys("‐‑‒–—―−", "-") | dict.fromk
 
 def decode(content: bytes) -> str:
     """By the byte-order mark, else as UTF-8, else as Windows-1252. Libraries that guess misread short UTF-8 files."""
-    return UnicodeDammit(content or "", user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    return (UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or "") if content else ""
 
 
 def tidy(text: str) -> str:

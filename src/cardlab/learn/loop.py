@@ -102,6 +102,8 @@ class Training:
             meta, arrays = storage.read_archive(self.checkpoint, CHECKPOINT)
         except CardlabError as error:
             raise CardlabError(f"{error}\nIt is left as it was; {advice}.") from None
+        if make_room := getattr(self.learner, "make_room_for", None):
+            make_room(arrays)
         if not _agrees(meta.get("identity"), self.identity) or _layout(arrays) != _layout(self.learner.state_dict()):
             raise CardlabError(f"{self.checkpoint} is of another configuration or device; {advice}")
         self.learner.load_state_dict(arrays)

@@ -6,6 +6,7 @@ import pkgutil
 from typing import NamedTuple
 
 from cardlab.agents.base import Agent
+from cardlab.agents.layouts import arranged
 from cardlab.agents.loading import SEARCH_SUFFIX, load_agent
 from cardlab.agents.network import NetworkAgent
 from cardlab.core.errors import CardlabError
@@ -33,6 +34,7 @@ def check(config: Config, on_this_machine: bool = True) -> Company:
         return Company()
     if config.device == "cuda" and on_this_machine:
         machine.device_for(config)
+    arranged(config.game.encoding(), config.agent.network)
     if config.agent.referee:
         config.game.open_view()
     opponent = _load(config, "agent.opponent", config.agent.opponent)
