@@ -242,7 +242,7 @@ stages:
         - src/cardlab/workflow/store.py
         - src/cardlab/workflow/tracking.py
       params:
-        - pipelines/resolved/${key}.yaml: [inputs]
+        - pipelines/resolved/${key}.yaml: [evaluation, inputs]
       outs:
         - outputs/${key}/metrics.json
       metrics:

@@ -35,7 +35,7 @@ if stage := os.environ.get("WATCHED_STAGE"):
 
     sys.addaudithook(hear)
 """
-NOT_INPUTS = re.compile(r"(^|/)(runs|mlartifacts|__pycache__|\.git)/|mlflow\.db|provenance\.json")
+NOT_INPUTS = re.compile(r"(^|/)(runs|mlartifacts|__pycache__|\.git)/|mlflow\.db|provenance\.json|dvc\.yaml")
 
 
 def run(command, status=0, **options):

@@ -17,7 +17,7 @@ from cardlab.games.streams import Purpose, spawn
 from cardlab.report import plots
 from cardlab.report.sections import Section
 from cardlab.report.templating import fill
-from cardlab.runs import Run
+from cardlab.runs import Run, evaluation_of
 
 _GAMES = 100
 
@@ -51,7 +51,7 @@ def build(run: Run) -> Section:
 
 def winnings(run: Run) -> np.ndarray:
     """What each of the first 100 games of the run's evaluation paid."""
-    deals = spawn(run.config["evaluation"]["seed"], Purpose.EVALUATION, _GAMES)
+    deals = spawn(evaluation_of(run.folder).get("seed", 0), Purpose.EVALUATION, _GAMES)
     return play(run.agent.trained_on, [run.agent], deals)["result"][:, 0]
 
 

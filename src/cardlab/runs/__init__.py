@@ -59,6 +59,18 @@ class Run:
         return cls(folder, config, files.load(folder), curves, metrics)
 
 
+def evaluation_of(folder: Path) -> dict[str, Any]:
+    """The `evaluation.*` settings of a run's metrics. A pipeline evaluates apart, and notes any but the defaults there."""
+    settings = read_config(folder).get("evaluation")
+    if (
+        settings is None
+        and (folder / METRICS).exists()
+        and isinstance(metrics := storage.read_json(folder / METRICS), dict)
+    ):
+        settings = metrics.get("evaluation")
+    return settings if isinstance(settings, dict) else {}
+
+
 def results(folder: Path) -> list[Path]:
     """The files that training has written, with the one that marks a finished run last."""
     paths = [*sorted(folder.glob(f"{SNAPSHOTS}/*.npz")), *(folder / name for name in (AGENT, CURVES, POLICY, METRICS))]

@@ -75,9 +75,9 @@ def evaluate(
     plugins.load(config_dir)
     is_run = isinstance(agent, os.PathLike | str) and os.path.isfile(Path(agent, runs.CONFIG))  # noqa: PTH113 - any name
     recorded = settings.flatten(runs.read_config(Path(agent))) if is_run else {}  # type: ignore[arg-type]
-    given = {"deals": deals, "seed": seed}
-    terms = {key: recorded.get(f"evaluation.{key}") if value is None else value for key, value in given.items()}
-    plan = settings.parse(evaluation.Evaluation, {key: value for key, value in terms.items() if value is not None})
+    terms = runs.evaluation_of(Path(agent)) if is_run else {}  # type: ignore[arg-type]
+    given = {key: value for key, value in (("deals", deals), ("seed", seed)) if value is not None}
+    plan = settings.parse(evaluation.Evaluation, terms | given)
     with opened(agent) as player:
         trained = getattr(getattr(player, "policy", player), "trained_on", None)
         played = trained if trained and game in (None, game_of(player)) else choose_game([player], game, {})

@@ -26,6 +26,7 @@ from cardlab.workflow.store import Store, brief
 
 RUN_TAG = "cardlab.run"
 _AGENT_TAG, _RESULTS_TAG = "cardlab.agent_sha256", "cardlab.results"
+_NO_FIGURES = ("baselines", "evaluation")  # of the agent's, in metrics.json
 _MAX_NAME = 250  # MLflow's limit on a run's name
 _ROWS_AT_ONCE = 25  # MLflow takes 1,000 metrics in a request.
 
@@ -135,7 +136,7 @@ class Tracker:
         model = models.log(store, self._run, self.folder / runs.AGENT, self._record.modules)
         model_id = model.removeprefix("models:/")
         held = {metric.key for metric in client.get_logged_model(model_id).metrics or ()}
-        figures = _metrics({key: value for key, value in metrics.items() if key != "baselines"}, model=model_id)
+        figures = _metrics({key: value for key, value in metrics.items() if key not in _NO_FIGURES}, model=model_id)
         tags = {
             **(source_tags(self._record) if self._record.resumed else {}),
             **{

@@ -22,7 +22,8 @@ def evaluate(resolved: Path, simulation: Path, run: Path, headline: Path) -> Non
     config, name = read(resolved)
     agent, rival = files.load(run), learners.check(config, on_this_machine=False).opponent
     metrics = evaluation.evaluate(agent.trained_on, agent, evaluation.Simulation.load(simulation), rival)
-    storage.write_json(run / runs.METRICS, metrics)
+    usual = config.evaluation == evaluation.Evaluation()
+    storage.write_json(run / runs.METRICS, metrics if usual else metrics | {"evaluation": vars(config.evaluation)})
     storage.write_json(headline, summary.headline(metrics))
     print(summary.describe(name, metrics))
     if (record := provenance.of_results(run)).latest.code:  # The agent may have come from DVC's cache.
