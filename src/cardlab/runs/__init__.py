@@ -60,7 +60,7 @@ class Run:
 
 
 def evaluation_of(folder: Path) -> dict[str, Any]:
-    """The `evaluation.*` settings of a run's metrics. A pipeline evaluates apart, and notes any but the defaults there."""
+    """The `evaluation.*` settings of a run's metrics. A pipeline notes any but the defaults in metrics.json."""
     settings = read_config(folder).get("evaluation")
     if (
         settings is None
