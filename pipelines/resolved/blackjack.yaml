@@ -5,7 +5,9 @@ threads: null
 device: auto
 out: null
 checkpoint_seconds: 20
+resume: same_code
 snapshots: 0
+modules: {}
 evaluation:
   deals: 4000
   seed: 0
@@ -31,3 +33,4 @@ game:
   hits_soft_17: false
   natural: plain
   state: cards
+inputs: {}

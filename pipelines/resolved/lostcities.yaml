@@ -5,7 +5,9 @@ threads: null
 device: auto
 out: null
 checkpoint_seconds: 20
+resume: same_code
 snapshots: 0
+modules: {}
 evaluation:
   deals: 4000
   seed: 0
@@ -14,23 +16,23 @@ tracking:
   experiment: null
 agent:
   name: ppo
-  steps: 30000000
+  steps: 4500000
   width: 48
   layers: 2
   envs: 512
   rollout: 32
-  minibatch: 2048
+  minibatch: 1024
   epochs: 1
   shards: 2
   cuda_scale: 4
-  optimizer: adam
+  optimizer: muon
   precision: float32
-  learning_rate: 0.005
+  learning_rate: 0.01
   gamma: 1.0
-  gae_lambda: 0.9
+  gae_lambda: 0.75
   clip: 0.2
-  entropy: 0.1
-  entropy_end: 0.2
+  entropy: 0.15
+  entropy_end: 0.03
   value_weight: 0.5
   forecast_weight: 0.0
   max_grad_norm: 1.0
@@ -39,7 +41,8 @@ agent:
   mix: []
   init: null
   opponent: null
-  referee: 0
+  referee: 32
+  fused: true
 reward: end_diff
 reward_options:
   function: cardlab.games.rewards.end_diff
@@ -50,3 +53,4 @@ game:
   rounds: 1
   turn_limit: 200
   observation: symmetric
+inputs: {}
