@@ -20,7 +20,8 @@ OUTPUTS = ("outputs/*/*.*", "outputs/simulated/*/*", "outputs/report.html", "met
 
 
 def outputs():
-    return {str(path): path.read_bytes() for pattern in OUTPUTS for path in Path().glob(pattern)}
+    paths = (path for pattern in OUTPUTS for path in Path().glob(pattern))
+    return {str(path): path.read_bytes() for path in paths if path.name != "provenance.json"}
 
 
 def test_the_smoke_pipeline(clone):
