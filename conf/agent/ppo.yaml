@@ -2,13 +2,13 @@ name: ppo
 steps: 30_000_000  # the budget, in turns; rounded up to whole iterations of envs × rollout
 
 network: null  # mlp; shared, whose weights serve every colour; a name that a module of yours registers; null: as suits the observation
-width: 48
-layers: 2
+width: 48  # units in a hidden layer
+layers: 2  # hidden layers
 
 envs: 512  # games played at once
 rollout: 32  # turns of each game between updates
-minibatch: 2048
-epochs: 1
+minibatch: 2048  # turns in a gradient step
+epochs: 1  # passes over each rollout
 shards: 2  # the games are split into this many parts, one thread's work each; raise it with envs and minibatch on more cores
 cuda_scale: 4  # accepted, with no effect: a configuration is the same recipe on every device
 
@@ -16,13 +16,13 @@ optimizer: adam  # adam or muon
 precision: float32  # or bfloat16, which is faster on processors that have it and much slower on the others
 fused: false  # true: a shared network and the referee run compiled passes in place of autograd, on the CPU in float32; rounding differs
 learning_rate: 0.005  # falls linearly to 0
-max_grad_norm: 1.0
-clip: 0.2
-gamma: 1.0
-gae_lambda: 0.9  # With a low lambda and little entropy, the agent never learns to play a wager.
-entropy: 0.1
+max_grad_norm: 1.0  # a longer gradient is scaled down to this
+clip: 0.2  # how far a move's probability ratio may go from 1 before the objective stops rewarding it
+gamma: 1.0  # the discount on later rewards
+gae_lambda: 0.9  # how far advantages look past the critic's next value; too low, and late payoffs are missed
+entropy: 0.1  # the weight of the bonus for keeping the policy open, at the start
 entropy_end: 0.2  # the share of the entropy bonus that is left at the end
-value_weight: 0.5
+value_weight: 0.5  # the weight of the critic's error in the loss
 forecast_weight: 0.0  # above 0, the critics also learn the margin and the winning chance; search uses a referee's
 referee: 0  # above 0, the width of a second critic that sees both hands and takes the luck out of the advantages
 
