@@ -17,6 +17,8 @@ from cardlab.core import storage
 from cardlab.learn.loop import CHECKPOINT
 from tests.helpers import DATA, POSITION, QUICK, ROOT, mlflow_runs, start, wait_for
 
+pytestmark = pytest.mark.slow
+
 LEARNERS = {
     "qlearning": ["game.state=total_soft_dealer", "agent.games=30_000_000"],
     "ppo": ["game=lostcities", "agent.steps=100_000", "agent.width=16"],
@@ -167,8 +169,6 @@ def test_kernels_are_cached_outside_the_install_and_never_stale(tmp_path):
     script = f"""
 import cardlab
 from cardlab.games.lostcities import engine
-
-pytestmark = pytest.mark.slow
 cardlab.load("random").act({POSITION})
 print(len(engine.redeal_unseen.stats.cache_hits))
 """
