@@ -4,6 +4,7 @@ import torch
 
 from cardlab.agents import files, network
 from cardlab.agents.base import Baseline
+from cardlab.agents.layouts import arranged
 from cardlab.arena.duel import Duel
 from cardlab.blackjack.strategy import policy_of
 from cardlab.core.errors import CardlabError, TrainingError
@@ -133,14 +134,16 @@ def test_numpy_plays_the_network_that_torch_trains(game):
     np.testing.assert_allclose(plain_values, values.detach(), atol=1e-4)
 
 
-def test_sparse_layers_give_the_dense_gradients():
-    game = LostCities(Rules(observation="flat901"))
-    model, (observations, actions), gradients = networks.build(game.encoding(), 32, 2, seed=0), inputs(game), []
-    for model.sparse in (True, False):
-        hidden, values = model(observations)
+@pytest.mark.parametrize("observation", ["flat901", "symmetric"])
+def test_the_mlps_compiled_layers_give_the_gradients_of_torchs_own(observation):
+    game = LostCities(Rules(observation=observation))
+    model = networks.build(arranged(game.encoding(), "mlp"), 35, 3, seed=0)
+    (observations, actions), gradients = inputs(game), []
+    for dtype in (torch.float32, torch.float64):  # Only float32 is compiled.
+        hidden, values = model.to(dtype)(observations.flatten(1).to(dtype))
         loss = (model.logits(hidden, actions).sin() * (actions >= 0)).sum() + values.square().sum()
         gradients.append(torch.autograd.grad(loss, list(model.parameters())))
-    torch.testing.assert_close(*gradients, atol=1e-4, rtol=1e-4)
+    torch.testing.assert_close(*gradients, atol=1e-4, rtol=1e-4, check_dtype=False)
 
 
 def test_muon_evens_out_singular_values():

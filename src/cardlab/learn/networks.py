@@ -13,6 +13,7 @@ from cardlab.agents.custom import CustomNetwork, load_if_fits, weights_of
 from cardlab.agents.network import HEADS, POOLING, Design
 from cardlab.games.base import Encoding
 from cardlab.learn import sparse
+from cardlab.learn.fused.dense import relu_layer
 
 __all__ = ["FlatNetwork", "Linear", "Network", "SymmetricNetwork", "build", "load_if_fits", "weights_of"]
 
@@ -89,6 +90,9 @@ class FlatNetwork(nn.Module):
                 inputs = sparse.non_zeros(observations)
                 actor = sparse.linear(inputs, *actor_layer.parameters()).relu_()
                 critic = sparse.linear(inputs, *critic_layer.parameters()).relu_()
+            elif _is_compiled(observations):
+                actor = relu_layer(actor, *actor_layer.parameters())
+                critic = relu_layer(critic, *critic_layer.parameters())
             else:
                 actor, critic = actor_layer(actor).relu_(), critic_layer(critic).relu_()
         return actor, self.value(critic).float()
@@ -107,7 +111,11 @@ class FlatNetwork(nn.Module):
         return player
 
     def _skips_zeros(self, x: Tensor) -> bool:
-        return self.sparse and x.is_cpu and not torch.is_autocast_enabled("cpu")
+        return self.sparse and _is_compiled(x)
+
+
+def _is_compiled(x: Tensor) -> bool:
+    return x.is_cpu and x.dtype == torch.float32 and not torch.is_autocast_enabled("cpu")
 
 
 Network = SymmetricNetwork | FlatNetwork | CustomNetwork

@@ -85,7 +85,7 @@ class Fused:
 
 
 def _room(*shape: int) -> np.ndarray:
-    return np.empty(shape, np.float32)
+    return torch.empty(shape, dtype=torch.float32).numpy()  # Unlike NumPy, torch starts it on a cache line.
 
 
 @kernel

@@ -11,12 +11,13 @@ import numba
 import numpy as np
 from llvmlite import ir
 from numba.core import cgutils
+from numba.core.registry import cpu_target
 from numba.extending import intrinsic
 
 from cardlab.core.jit import inline, kernel
 
-_LANES = 8  # float32 values in an AVX2 register
-_ROWS = 4  # of a tile. With 24 columns it takes 12 of the 16 registers, and its operands take the rest.
+_LANES = 16 if "+avx512f" in cpu_target.target_context.codegen().magic_tuple()[2] else 8  # float32 values in a register
+_ROWS = 4  # of a tile. Three registers wide, it takes 12 of AVX2's 16, and its operands take the rest.
 _LONG, _TERMS = 256, 48  # A long sum is taken this many terms at a time, so that its operands stay in the cache.
 
 
@@ -47,8 +48,10 @@ def product(a: np.ndarray, b: np.ndarray, plus: np.ndarray, out: np.ndarray, end
             column = 0
             while column < columns:
                 left = columns - column
-                if left >= 24 and left != 32:
-                    column += _tile_of_24(arrays, rows, starts, column, terms, steps)
+                if left >= 3 * _LANES and left != 4 * _LANES:
+                    column += _wide_tile(arrays, rows, starts, column, terms, steps)
+                elif left >= 2 * _LANES:
+                    column += _narrow_tile(arrays, rows, starts, column, terms, steps)
                 elif left >= 16:
                     column += _tile_of_16(arrays, rows, starts, column, terms, steps)
                 elif left >= 8:
@@ -140,4 +143,5 @@ def _tile(width: int) -> Any:
     return intrinsic(typed)
 
 
-_tile_of_1, _tile_of_3, _tile_of_8, _tile_of_16, _tile_of_24 = map(_tile, (1, 3, 8, 16, 24))
+_tile_of_1, _tile_of_3, _tile_of_8, _tile_of_16 = map(_tile, (1, 3, 8, 16))
+_narrow_tile, _wide_tile = _tile(2 * _LANES), _tile(3 * _LANES)
