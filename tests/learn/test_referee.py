@@ -7,9 +7,10 @@ from cardlab.agents import files
 from cardlab.games import rewards
 from cardlab.games.base import take
 from cardlab.games.lostcities import LostCities, Rules, engine
+from cardlab.learn import advantages
 from cardlab.learn.config import PPOConfig
 from cardlab.learn.ppo import PPO
-from tests.helpers import midgame, streams
+from tests.helpers import FIRST_CHAMPION, midgame, streams
 from tests.learn.test_ppo import SMALL, finish
 
 REFEREED = PPOConfig(**SMALL, referee=8, forecast_weight=0.25, optimizer="muon")
@@ -56,8 +57,8 @@ def test_the_open_view_shows_the_hands_and_not_the_decks_order():
     assert (view.observe(redealt) != view.observe(states)).any(axis=(1, 2)).all()
 
 
-def test_the_champions_referee_takes_most_of_the_noise_out_of_the_advantages():
-    champion = cardlab.load("champion")
+def test_a_trained_referee_takes_most_of_the_noise_out_of_the_advantages():
+    champion = cardlab.load(FIRST_CHAMPION)
 
     def noise(referee):
         config = PPOConfig(
@@ -68,6 +69,26 @@ def test_the_champions_referee_takes_most_of_the_noise_out_of_the_advantages():
         return (1 - figures["explained_variance"]) * batch.targets[rows, 0].var()
 
     assert noise(len(champion.referee["value.weight"])) < noise(0) / 5
+
+
+def test_the_other_seats_share_of_the_luck_is_what_its_own_reward_shows():
+    dice, shares = np.random.default_rng(0), np.array([-1, 0, 0.4], np.float32)
+    luck, noise = dice.normal(size=(2, 40, 200, 3)).astype(np.float32)
+    movers = np.tile(np.arange(40, dtype=np.int8)[:, None] % 2, 200)
+    paid = (movers[..., None] != np.arange(2))[..., None] * (shares * luck + 0.3 * noise)[:, :, None]
+    found = advantages.other_seats_share(luck, paid, np.zeros_like(luck), movers, np.zeros(movers.shape, bool), 1.0)
+    np.testing.assert_allclose(found, shares, atol=0.02)
+
+
+def test_a_seat_that_is_paid_for_its_own_score_is_not_charged_for_the_others_luck():
+    """The referee here prices cards at random, so its luck says nothing about anyone's reward."""
+
+    def noise(reward):
+        learner = PPO(LostCities(), reward, PPOConfig(envs=64, rollout=128, shards=1, referee=8, gae_lambda=0))
+        learner.referee.policy.bias.data.normal_(0, 100, generator=torch.Generator().manual_seed(0))
+        return learner.collect(learner.shards[0])[2]["advantage_spread"] ** 2
+
+    assert noise(rewards.score) < 0.6 * noise(rewards.diff)
 
 
 def test_a_resumed_run_and_its_agent_file_keep_the_referee(tmp_path):

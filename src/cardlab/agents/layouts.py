@@ -32,3 +32,6 @@ class Flattened(Encoding):
 
     def moves(self, chosen: np.ndarray) -> np.ndarray:
         return self._groups.moves(chosen)
+
+    def moves_in(self, states: States, chosen: np.ndarray) -> np.ndarray:
+        return self._groups.moves_in(states, chosen)

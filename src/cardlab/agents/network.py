@@ -176,7 +176,7 @@ class NetworkAgent(Agent):
             best = scores.argmax(axis=1)
             chosen[:, stage] = actions[rows, best]
             unsure |= (scores > scores[rows, best, None] - _NEAR_TIE).sum(axis=1) > 1
-        moves = encoding.moves(chosen)
+        moves = encoding.moves_in(states, chosen)
         if len(hard := np.flatnonzero(unsure | game.may_loop(states, moves))):
             moves[hard] = self._choose_with_care(game, take(states, hard))
         return moves
@@ -188,7 +188,7 @@ class NetworkAgent(Agent):
         for stage in range(encoding.stages):
             actions, scores = self._score(game, states, logits, chosen, stage)
             chosen[:, stage] = actions[np.arange(len(states)), scores.argmax(axis=1)]
-        moves = encoding.moves(chosen)
+        moves = encoding.moves_in(states, chosen)
         # A move that may loop gives way to the likeliest one that cannot, which may place another card.
         if len(looping := np.flatnonzero(game.may_loop(states, moves))):
             owners, legal, log_probs = self._all_moves(game, take(states, looping), logits[looping])
@@ -214,7 +214,7 @@ class NetworkAgent(Agent):
             branch, slot = np.nonzero(actions != NO_ACTION)
             owners, chosen, log_probs = owners[branch], chosen[branch], log_probs[branch] + scores[branch, slot]
             chosen[:, stage] = actions[branch, slot]
-        return owners, encoding.moves(chosen), log_probs
+        return owners, encoding.moves_in(take(states, owners), chosen), log_probs
 
     def _score(
         self, game: Game, states: States, logits: np.ndarray, chosen: np.ndarray, stage: int

@@ -74,6 +74,10 @@ class Encoding(ABC):
         """The engine's moves, int32 [games], for the actions chosen at all stages."""
         return chosen[:, 0].astype(np.int32)
 
+    def moves_in(self, states: States, chosen: np.ndarray) -> np.ndarray:
+        """What callers use. Override it in place of `moves` if an action's meaning depends on the position."""
+        return self.moves(chosen)
+
     def grouped(self) -> "Encoding":
         """The same inputs and moves, sorted into interchangeable groups, for a network that shares its weights."""
         if len(self.shape) == 1:
@@ -181,7 +185,7 @@ class Game(ABC):
             branch, slot = np.nonzero(actions != NO_ACTION)
             chosen = chosen[branch]
             chosen[:, stage] = actions[branch, slot]
-        return encoding.moves(chosen)
+        return encoding.moves_in(take(state, np.zeros(len(chosen), int)), chosen)
 
     def redeal_unseen(self, states: States) -> None:
         """Deal again, from each game's stream, the cards that its mover cannot see."""

@@ -27,6 +27,20 @@ def estimate(
     return advantages, complete
 
 
+def other_seats_share(
+    luck: np.ndarray, rewards: np.ndarray, values: np.ndarray, movers: np.ndarray, over: np.ndarray, gamma: float
+) -> np.ndarray:
+    """[heads]: what a unit of the mover's `luck`, [turns, games, heads], is worth to the seat that moved before.
+
+    It is −1 if one seat's gain is the other's loss, and near 0 if each plays for its own score. It is
+    the least-squares slope of that seat's one-step errors on the luck. The other arguments are `estimate`'s.
+    """
+    errors, complete = estimate(rewards, values, movers, over, gamma, 0.0)
+    answered = complete[:-1] & ~over[:-1] & (movers[:-1] != movers[1:])
+    x, y = luck[1:][answered], errors[:-1][answered]
+    return np.clip((x * y).sum(0) / ((x * x).sum(0) + 1e-12), -1, 1)
+
+
 @kernel
 def _scan(
     rewards: np.ndarray,

@@ -4,6 +4,7 @@ An advantage is mostly noise: the cards drawn next, and the opponent's hand comi
 referee values a position with the hands face up, and prices each card that could be drawn. The
 price of the card that came, less the mean price, is the turn's *luck*, and is taken out of the
 rewards. Luck has a mean of 0 whatever the move and however wrong the prices, so this adds no bias.
+The other seat's reward loses the share of that luck which is its own, so each reward keeps its meaning.
 The idea is that of AIVAT (Burch et al., 2018), here applied to training.
 """
 

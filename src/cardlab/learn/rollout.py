@@ -119,7 +119,7 @@ class Shard:
                 logits = network.logits(hidden, self._tensor(actions)).cpu().numpy()
                 sample(logits, actions, self.streams, slots, self.log_probs[turn])
                 chosen[:, stage] = actions[rows, slots]
-            self.game.step(self.states, self.encoding.moves(chosen))
+            self.game.step(self.states, self.encoding.moves_in(self.states, chosen))
             self._answer()
             as_bytes(self.after)[turn] = as_bytes(self.states)
             self.game.restart(self.states)
@@ -132,7 +132,8 @@ class Shard:
         turn = rewards.Turn(self.before, self.after)
         stalled = self.after["stalls"] != self.before["stalls"]
         signals = np.zeros((*turn.gain.shape, HEADS), np.float32)
-        signals[..., RETURN] = reward(turn) - config.stall_penalty * stalled[..., None]
+        paid = reward(turn)
+        signals[..., RETURN] = paid - config.stall_penalty * stalled[..., None]
         if config.forecast_weight:
             signals[..., MARGIN] = rewards.diff(turn) / MARGIN_UNIT
             signals[..., RESULT] = turn.result
@@ -140,8 +141,12 @@ class Shard:
         if referee:
             seen = self.game.open_view(), self.before.reshape(-1), self.after.reshape(-1)
             values, luck = (part.reshape(values.shape) for part in referee.judge(*seen))
-            is_mover = movers[..., None] == np.arange(self.game.seats)
-            signals -= np.where(is_mover[..., None], luck[:, :, None], -luck[:, :, None])
+            is_mover = (movers[..., None] == np.arange(self.game.seats))[..., None]
+            signals -= is_mover * luck[:, :, None]
+            shares = np.full(HEADS, -1, np.float32)  # of the mover's luck, for the other seat
+            if paid.sum(-1).any():
+                shares[RETURN] = advantages.other_seats_share(luck, signals, values, movers, over, config.gamma)[RETURN]
+            signals -= ~is_mover * (shares * luck)[:, :, None]
         gae, complete = advantages.estimate(signals, values, movers, over, config.gamma, config.gae_lambda)
         targets, advantage = gae + values, gae[..., RETURN]
         if referee:
