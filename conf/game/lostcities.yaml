@@ -8,4 +8,4 @@ game:
   suits: 5  # 5 or 6
   rounds: 1  # 3 is the full match
   turn_limit: 200  # A round that reaches it is a draw.
-  observation: symmetric  # symmetric, flat901 (the post's), or flat_top (the same with only the piles' top cards)
+  observation: symmetric  # symmetric; ranked, which adds what each move costs; flat901 (the post's); flat_top (that with only the piles' top cards)

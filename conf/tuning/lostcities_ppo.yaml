@@ -1,7 +1,9 @@
 # @package _global_
 # These go together: the referee's quiet advantages allow Muon, a high rate and a lower lambda. See docs/ppo.md.
+game:
+  observation: ranked
 agent:
-  steps: 4_500_000
+  steps: 3_200_000
   referee: 32
   optimizer: muon
   fused: true

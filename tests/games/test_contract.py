@@ -26,7 +26,7 @@ VARIANTS = [
     (Blackjack, {"decks": "infinite", "natural": "pays"}),
     (Casino, {}),
     (Casino, {"decks": "infinite", "surrender": True, "max_hands": 3, "state": "total_soft_dealer"}),
-    *((LostCities, {"observation": name}) for name in ("symmetric", "flat901", "flat_top")),
+    *((LostCities, {"observation": name}) for name in ("symmetric", "ranked", "flat901", "flat_top")),
     (LostCities, {"suits": 6, "rounds": 3}),
     (Nim, {}),
 ]
@@ -102,7 +102,7 @@ def test_every_action_offered_is_a_distinct_legal_move(game):
                 len(set(row[:count]) - {NO_ACTION}) == count > 0 for row, count in zip(actions, counts, strict=True)
             )
             chosen[:, stage] = actions[rows, dice.integers(counts)]
-        game.step(states, encoding.moves(chosen))
+        game.step(states, encoding.moves_in(states, chosen))
         game.restart(states)
 
 

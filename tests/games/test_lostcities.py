@@ -34,7 +34,9 @@ def offered(game, states):
         encoding.actions(take(states, np.zeros(len(chosen), int)), chosen, stage, actions)
         chosen = chosen[np.nonzero(actions != NO_ACTION)[0]]
         chosen[:, stage] = actions[actions != NO_ACTION]
-    return [tuple(game.write_move(m).values()) for m in encoding.moves(chosen)]
+    return [
+        tuple(game.write_move(m).values()) for m in encoding.moves_in(take(states, np.zeros(len(chosen), int)), chosen)
+    ]
 
 
 def reference_round(game, state, mover):
@@ -47,7 +49,14 @@ def reference_round(game, state, mover):
 
 
 @pytest.mark.parametrize(
-    "rules", [Rules(), Rules(suits=6, rounds=3), Rules(observation="flat901"), Rules(rounds=3, turn_limit=30)]
+    "rules",
+    [
+        Rules(),
+        Rules(suits=6, rounds=3),
+        Rules(observation="flat901"),
+        Rules(suits=6, observation="ranked"),
+        Rules(rounds=3, turn_limit=30),
+    ],
 )
 def test_engine_follows_the_reference_move_by_move(rules):
     game, dice = LostCities(rules), random.Random(0)
@@ -131,15 +140,16 @@ def test_by_colour_has_the_posts_inputs_and_moves_and_nothing_more(depths):
         assert sorted(moves) == sorted(flat.legal_moves(state))
 
 
-def test_swapping_colours_swaps_the_symmetric_rows():
-    swap = str.maketrans("GR", "RG")
+@pytest.mark.parametrize("observation", ["symmetric", "ranked"])
+def test_swapping_colours_swaps_the_rows(observation):
+    game, swap = LostCities(Rules(observation=observation)), str.maketrans("GR", "RG")
     swapped = {k: [card.translate(swap) for card in v] if isinstance(v, list) else v for k, v in POSITION.items()}
-    original, other = (observe(*LostCities.read_position(position))[0] for position in (POSITION, swapped))
+    original, other = (observe(game, game.read_position(position)[1])[0] for position in (POSITION, swapped))
     assert not np.allclose(original, other)
     np.testing.assert_allclose(original[[0, 1, 2, 4, 3]], other, atol=1e-6)
 
 
-@pytest.mark.parametrize("observation", ["symmetric", "flat901", "flat_top"])
+@pytest.mark.parametrize("observation", ["symmetric", "ranked", "flat901", "flat_top"])
 def test_hidden_cards_change_neither_observation_nor_baseline(observation):
     game = LostCities(Rules(observation=observation))
     states = midgame(game, 200, 21)
@@ -152,8 +162,9 @@ def test_hidden_cards_change_neither_observation_nor_baseline(observation):
         assert (policy(others, streams(200)) == policy(states, streams(200))).all()
 
 
-def test_a_position_holds_all_that_the_network_sees():
-    game = LostCities(Rules(suits=6, rounds=3))
+@pytest.mark.parametrize("observation", ["symmetric", "ranked"])
+def test_a_position_holds_all_that_the_network_sees(observation):
+    game = LostCities(Rules(suits=6, rounds=3, observation=observation))
     states = midgame(game, 30, 90, "heuristic")
     read = np.concatenate([game.read_position(game.write_position(state))[1] for state in states], dtype=game.dtype)
     assert states["banked"].any()

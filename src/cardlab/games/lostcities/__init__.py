@@ -14,8 +14,10 @@ from cardlab.games.lostcities import baselines, engine, loops, notation, positio
 from cardlab.games.lostcities.cards import SCORE, SUIT_SIZE, WAGER_BITS
 from cardlab.games.lostcities.face_up import FaceUp
 from cardlab.games.lostcities.flat import Flat
+from cardlab.games.lostcities.ranked import Ranked
 from cardlab.games.lostcities.symmetric import Symmetric
 
+_BY_COLOUR = {"symmetric": Symmetric, "ranked": Ranked}
 _PILE_DEPTHS = {"flat901": SUIT_SIZE, "flat_top": 1}
 
 
@@ -27,7 +29,7 @@ class Rules:
     observation: str = "symmetric"
 
     def __post_init__(self) -> None:
-        plugins.check_observation("lostcities", "observation", self.observation, ("symmetric", *_PILE_DEPTHS))
+        plugins.check_observation("lostcities", "observation", self.observation, (*_BY_COLOUR, *_PILE_DEPTHS))
         if self.observation in _PILE_DEPTHS and self.suits != 5:
             raise CardlabError(f"game.observation={self.observation} has five colours, not game.suits={self.suits}")
 
@@ -49,8 +51,8 @@ class LostCities(Game):
             raise CardlabError(f"illegal move {moves[illegal]} in game {illegal}")
 
     def encoding(self) -> Encoding:
-        if self.rules.observation == "symmetric":
-            return Symmetric(self.rules.suits)
+        if self.rules.observation in _BY_COLOUR:
+            return _BY_COLOUR[self.rules.observation](self.rules.suits)
         if self.rules.observation in _PILE_DEPTHS:
             return Flat(depths=_PILE_DEPTHS[self.rules.observation])
         return plugins.OBSERVATIONS[self.name][self.rules.observation](self.rules)

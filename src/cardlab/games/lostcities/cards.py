@@ -65,7 +65,7 @@ KIND = _table(lambda values: (sorted(set(values)) + [WAGER] * 10)[:10])  # [set,
 @inline
 def single(value: int) -> int:
     """The set of one card."""
-    return 1 << int(value)
+    return 1 << value
 
 
 @inline

@@ -34,7 +34,7 @@ _DECK_PRIOR = 2.0
 
 @inline
 def _slot(value: int) -> int:
-    return 0 if value == WAGER else int(value) + 1
+    return 0 if value == WAGER else value + 1
 
 
 @inline
@@ -49,7 +49,7 @@ def _mark(row: np.ndarray, start: int, cards: int) -> None:
 def _observe(states: States, depths: int, out: np.ndarray) -> None:
     for i in range(len(states)):
         game, row = states[i], out[i]
-        me, cards = game["mover"], int(game["suits"]) * SUIT_SIZE
+        me, cards = game["mover"], game["suits"] * SUIT_SIZE
         row[0] = game["deck_size"] / (cards - 2 * HAND_SIZE)
         for colour in range(game["suits"]):
             size = COUNT[game["piled"][colour]]
@@ -80,7 +80,7 @@ def _observe_by_colour(states: States, depths: int, out: np.ndarray) -> None:
 def _actions(states: States, out: np.ndarray) -> None:
     for i in range(len(states)):
         game, count = states[i], 0
-        sources = 1 + int(game["suits"])
+        sources = 1 + game["suits"]
         for colour in range(game["suits"]):
             hand = game["hand"][game["mover"], colour]
             for kind in range(KINDS[hand]):

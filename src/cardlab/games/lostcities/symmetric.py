@@ -38,7 +38,7 @@ _NUMBERS, _HAND, _MINE, _THEIRS, _TABLE, FEATURES = 0, 45, 52, 66, 80, 96
 
 # A colour's outputs. Those below _PILE place a card: place * 10 + the index of its value.
 _PILE, _PILE_OF_PLAYED, _DECK_AFTER, OUTPUTS = 20, 21, 22, 24
-_DECK_PRIOR = 2.0  # An untrained agent that mostly draws from the deck finishes its rounds.
+DECK_PRIOR = 2.0  # An untrained agent that mostly draws from the deck finishes its rounds.
 
 NUMBER_FLAGS = (np.arange(FULL_SET + 1)[:, None] >> np.arange(2, 11) & 1).astype(np.float32)
 
@@ -215,7 +215,7 @@ class Symmetric(Encoding):
     outputs = OUTPUTS
     stages = 2
     max_actions = 2 * HAND_SIZE
-    prior = np.where(np.arange(OUTPUTS) >= _DECK_AFTER, _DECK_PRIOR, 0.0)
+    prior = np.where(np.arange(OUTPUTS) >= _DECK_AFTER, DECK_PRIOR, 0.0)
 
     def __init__(self, suits: int) -> None:
         self.shape = (suits, FEATURES)
