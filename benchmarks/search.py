@@ -11,7 +11,8 @@ from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
 from cardlab import load
-from cardlab.arena.duel import Duel
+from cardlab.agents.base import Agent
+from cardlab.agents.network import MARGIN, MARGIN_UNIT, NetworkAgent
 from cardlab.arena.intervals import mean_interval, rate_interval
 from cardlab.arena.play import turns
 from cardlab.arena.text import percent, points
@@ -22,6 +23,24 @@ from cardlab.games.streams import Purpose, spawn
 from cardlab.lostcities.search import Search
 
 SHUFFLES = 48
+PRICER = load("champion")
+
+
+def play_out(game: Game, agents: list[Agent], states: States) -> tuple[np.ndarray, np.ndarray]:
+    """The first seat's margins, and the luck in them: each card drawn at the referee's price, less the mean price.
+
+    Luck has a mean of 0 however wrong the prices are, so a margin less its luck is as fair, and much quieter.
+    """
+    assert isinstance(PRICER, NetworkAgent)
+    view, luck, steps = game.open_view(), np.zeros(len(states)), turns(game, agents, states)
+    next(steps, None)
+    while len(rows := np.flatnonzero(~states["done"])):
+        before = take(states, rows)
+        next(steps, None)
+        prices = PRICER.ask_referee(view, before)[0][..., MARGIN] * MARGIN_UNIT
+        own = (view.surprises(before, take(states, rows)).reshape(prices.shape) * prices).sum(axis=1)
+        luck[rows] += np.where(before["mover"] == 0, own, -own)
+    return states["score"][:, 0] - states["score"][:, 1], luck
 
 
 class WatchedSearch(Search):
@@ -50,26 +69,29 @@ class WatchedSearch(Search):
         decks = np.random.default_rng(int(state["stream"][0])).permuted(worlds["deck"][:SHUFFLES, :size], axis=1)
         worlds["deck"][:, :size] = np.tile(decks, (2, 1))
         game.step(worlds, np.repeat(moves, SHUFFLES))
-        for _ in turns(game, [self.policy] * 2, worlds):
-            pass
-        first, second = (worlds["score"][:, me] - worlds["score"][:, 1 - me]).reshape(2, -1).mean(axis=1)
-        return float(first - second)
+        margins, luck = play_out(game, [self.policy] * 2, worlds)
+        first, second = (margins - luck).reshape(2, -1).mean(axis=1)
+        return float(second - first if me else first - second)
 
 
 def play(name: str, deals: np.ndarray, seed: int) -> tuple[list[float], ...]:
-    """Each pair's margin, share and overruled moves' worth a round, and each move's seconds."""
+    """For each pair: the share won, the margin, that less its luck, the overruled moves' worth. Then the seconds."""
     game, network = LostCities(), load(name)
     search = WatchedSearch(network, seed)
-    margins, shares, worths, search.seconds = [], [], [], []
+    shares, margins, quiet, worths, search.seconds = [], [], [], [], []
     with threadpool_limits(1):
         search.analyse(game, game.new(deals[:1]))  # loads the kernels and counts the beliefs
         for deal in deals[:, None]:
             search.worths = []
-            summary = Duel(game, search, network).play(deal).summary()
-            margins.append(summary["margin"]["mean"])
-            shares.append(summary["win_rate"]["mean"])
+            straight, swapped = (
+                play_out(game, seats, game.new(deal)) for seats in ([search, network], [network, search])
+            )
+            margin, luck = np.hstack([straight, np.negative(swapped)])
+            shares.append((np.sign(margin).mean() + 1) / 2)
+            margins.append(margin.mean())
+            quiet.append((margin - luck).mean())
             worths.append(sum(search.worths) / 2)
-    return margins, shares, worths, search.seconds
+    return shares, margins, quiet, worths, search.seconds
 
 
 def main() -> None:
@@ -86,9 +108,10 @@ def main() -> None:
         for result in Parallel(arguments.processes, return_as="generator")(jobs):
             results.append(result)
             bar.update(len(result[0]))
-    margins, shares, worths, seconds = (np.concatenate(column) for column in zip(*results, strict=True))
+    shares, margins, quiet, worths, seconds = (np.concatenate(column) for column in zip(*results, strict=True))
     rate, margin = rate_interval(shares)._asdict(), mean_interval(margins)._asdict()
     print(f"{len(margins)} pairs: search wins {percent(rate)}, margin {points(margin)}")
+    print(f"less the luck of the draws: margin {points(mean_interval(quiet)._asdict())}")
     print(f"from the worth of the overruled moves: margin {points(mean_interval(worths)._asdict())}")
     usual, most = np.quantile(seconds, [0.99, 1])
     print(f"seconds a move: mean {seconds.mean():.2f}, 99% within {usual:.2f}, most {most:.2f}")

@@ -1,4 +1,4 @@
-"""Time to strength: Lost Cities' default recipe against the champion, timed beside PPO's plain settings.
+"""Time to strength: Lost Cities' default recipe against release 0.1's champion, timed beside PPO's plain settings.
 
 python -m benchmarks.strength [--seeds 3] [--whole] [KEY=VALUE ...]
 
@@ -10,6 +10,7 @@ With --whole it trains to its end and is judged too.
 import argparse
 import statistics
 import time
+from pathlib import Path
 from typing import Any
 
 import cardlab
@@ -17,6 +18,7 @@ from benchmarks.learners import learner
 from cardlab.arena.duel import Duel
 from cardlab.games.streams import Purpose, spawn
 
+YARDSTICK = Path(__file__).with_name("champion-0.1.npz")  # It stays the same when the shipped champion changes.
 DEALS = 5000
 FIRST_SEED = 11  # The recipe was tuned on other seeds and other deals.
 
@@ -36,12 +38,12 @@ def train(trainees: list[Any], until: list[int]) -> list[float]:
 
 
 def margin(trainee: Any, seed: int) -> dict[str, float]:
-    duel = Duel(trainee.game, trainee.agent(), cardlab.load("champion"))
+    duel = Duel(trainee.game, trainee.agent(), cardlab.load(YARDSTICK))
     return duel.play(spawn(seed, Purpose.ARENA, DEALS)).summary()["margin"]
 
 
 def describe(found: dict[str, float]) -> str:
-    return "margin against the champion {mean:+.2f} [{low:+.2f}, {high:+.2f}]".format(**found)
+    return "margin against champion 0.1 {mean:+.2f} [{low:+.2f}, {high:+.2f}]".format(**found)
 
 
 def report(seeds: int, whole: bool = False, overrides: tuple[str, ...] = ()) -> None:

@@ -73,7 +73,7 @@ def test_a_typed_position_gets_the_advice_of_the_exact_one(cli):
         "\r\n".join([*lines, "discards: b2 b7", "Opponent known: Y6", "lead:"]), encoding="utf-16"
     )
     exact, loose = (json.loads(cli("advise", name, "--json")[1]) for name in ("exact.json", "typed.yaml"))
-    assert exact == loose and exact["move"] == exact["moves"][0]["move"] and len(exact["moves"]) == 6
+    assert exact == loose and exact["move"] == exact["moves"][0]["move"] and len(exact["moves"]) == 10
     assert all(row["margin_error"] > 0 and 0 < row["win_chance"] < 1 for row in exact["moves"])
     Path("twice.yaml").write_text("\n".join([*lines, "discards: 5 green"]))
     assert "G5 appears 2 times" in cli("advise", "twice.yaml")[2]

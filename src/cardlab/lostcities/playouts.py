@@ -12,7 +12,7 @@ from cardlab.games.base import Game, States, as_bytes, take
 ROUND_SPREAD = 45.0  # the standard deviation of one round's margin between good players, in points
 HORIZON = 12  # turns that a playout lasts if a referee can forecast the rest
 DECAY = 0.93  # the share of a turn's news that counts, compared with the turn before: λ of a λ-return
-ENDGAME = 12  # With this few cards in the deck, forecasts are no better than playing to the end.
+ENDGAME = 6  # With this few cards in the deck, forecasts are no better than playing to the end.
 
 _FORECASTS = [MARGIN, RESULT]
 _UNITS = np.array([MARGIN_UNIT, 0.5])  # from those heads to points, and to a chance
@@ -26,25 +26,38 @@ class Playouts(NamedTuple):
     turns: int  # the work done
 
 
-def play_out(game: Game, agent: Agent, deals: States, moves: np.ndarray) -> Playouts:
+def forecasts(agent: Agent, state: States) -> bool:
+    """Whether playouts from this position end in a referee's forecast, and not with the round."""
+    has_referee = isinstance(agent, NetworkAgent) and bool(agent.referee) and agent.forecasts
+    return has_referee and state["deck_size"][0] > ENDGAME
+
+
+def play_out(game: Game, agent: Agent, deals: States, moves: np.ndarray, horizon: int = HORIZON) -> Playouts:
     """Make each move in each deal of one position, and let `agent` play on in both seats."""
     states = take(deals, np.tile(np.arange(len(deals)), len(moves)))
     states["round_turns"] = 0  # A position does not say how long the round has been.
     me, first = int(deals["mover"][0]), np.repeat(moves, len(deals))
-    if isinstance(agent, NetworkAgent) and agent.referee and agent.forecasts and deals["deck_size"][0] > ENDGAME:
-        leads, chances, turns = _to_the_horizon(game, agent, states, first)
+    if isinstance(agent, NetworkAgent) and forecasts(agent, deals):
+        outcomes, turns = _to_the_horizon(game, agent, states, first, horizon)
     else:
-        leads, chances, turns = _to_the_end(game, agent, states, first)
-    margins = leads - (deals["banked"][0, me] - deals["banked"][0, 1 - me])
-    return Playouts(margins.reshape(len(moves), -1).astype(float), chances.reshape(len(moves), -1).astype(float), turns)
+        outcomes, turns = _to_the_end(game, agent, states, first)
+    leads, chances = outcomes.T.reshape(2, len(moves), -1)
+    return Playouts(leads - (deals["banked"][0, me] - deals["banked"][0, 1 - me]), chances, turns)
 
 
 def _leads(states: States, seat: int) -> np.ndarray:
-    return states["score"][:, seat] - states["score"][:, 1 - seat]
+    return (states["score"][:, seat] - states["score"][:, 1 - seat]).astype(float)
 
 
-def _to_the_end(game: Game, agent: Agent, states: States, first: np.ndarray) -> tuple[np.ndarray, np.ndarray, int]:
-    """The mover's lead and winning chance when the round is over, and the turns played."""
+def _outcomes(states: States, seat: int, this_round: int) -> np.ndarray:
+    """[games, 2]: the seat's lead and winning chance, once this round is over."""
+    leads, rounds_left = _leads(states, seat), states["rounds"] - this_round
+    spread = ROUND_SPREAD * np.maximum(rounds_left, 1) ** 0.5
+    return np.stack([leads, np.where(rounds_left, ndtr(leads / spread), (np.sign(leads) + 1) / 2)], axis=1)
+
+
+def _to_the_end(game: Game, agent: Agent, states: States, first: np.ndarray) -> tuple[np.ndarray, int]:
+    """The mover's `_outcomes`, and the turns played."""
     me, this_round = int(states["mover"][0]), int(states["round"][0])
     dice, turns = ~states["stream"], len(states)
     game.step(states, first)
@@ -53,35 +66,42 @@ def _to_the_end(game: Game, agent: Agent, states: States, first: np.ndarray) -> 
         game.step(going, agent.choose_at(game, states, dice, rows))
         as_bytes(states)[rows] = as_bytes(going)
         turns += len(rows)
-    leads, rounds_left = _leads(states, me), int(states["rounds"][0]) - this_round
-    chances = ndtr(leads / (ROUND_SPREAD * rounds_left**0.5)) if rounds_left else (np.sign(leads) + 1) / 2
-    return leads, chances, turns
+    return _outcomes(states, me, this_round), turns
 
 
 def _to_the_horizon(
-    game: Game, agent: NetworkAgent, states: States, first: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, int]:
+    game: Game, agent: NetworkAgent, states: States, first: np.ndarray, horizon: int
+) -> tuple[np.ndarray, int]:
     """The same from the referee, which sees the sampled hands and never the real ones.
 
     Each turn brings *news*: the change in the referee's forecast, less the luck of the card drawn.
     What is left says how good the moves were, with a fraction of the noise of a game played out.
     """
-    me, view, dice = int(states["mover"][0]), game.open_view(), ~states["stream"]
-    states["turn_limit"] = HORIZON + 1  # With more than HORIZON cards in the deck too, no round can end.
+    me, this_round, dice = int(states["mover"][0]), int(states["round"][0]), ~states["stream"]
+    view = game.seen_as(agent.trained_on).open_view()
+    states["turn_limit"] = horizon + 1
 
-    def judge() -> tuple[np.ndarray, np.ndarray]:
+    def judge(states: States) -> tuple[np.ndarray, np.ndarray]:
         """Forecasts [games, 2] and the cards' prices [games, cards, 2], both for the searching seat."""
         prices, values = agent.ask_referee(view, states)
         units = _UNITS if states["mover"][0] == me else -_UNITS
         so_far = np.stack([_leads(states, me), np.full(len(states), 0.5)], axis=1)
         return so_far + units * values[:, _FORECASTS], units * prices[..., _FORECASTS]
 
-    forecast, prices = judge()
-    total = forecast.copy()
-    for depth in range(HORIZON):
-        before = as_bytes(states).copy().view(states.dtype)[:, 0]
-        game.step(states, agent.choose(game, states, dice) if depth else first)
-        expected = forecast + (view.surprises(before, states).reshape(len(states), 1, -1) @ prices)[:, 0]
-        forecast, prices = judge()
-        total += DECAY**depth * (forecast - expected)
-    return total[:, 0], total[:, 1], HORIZON * len(states)
+    total, rows, turns = np.zeros((len(states), 2)), np.arange(len(states)), 0
+    expected = total.copy()
+    for depth in range(horizon + 1):
+        forecast, prices = judge(states)
+        total[rows] += DECAY ** max(depth - 1, 0) * (forecast - expected)
+        if depth == horizon:
+            break
+        before = take(states, np.arange(len(states)))
+        game.step(states, agent.choose(game, states, dice[rows]) if depth else first)
+        turns += len(rows)
+        over = states["done"] | (states["round"] != this_round)
+        total[rows[over]] += DECAY**depth * (_outcomes(states[over], me, this_round) - forecast[over])
+        expected = (forecast + (view.surprises(before, states).reshape(len(states), 1, -1) @ prices)[:, 0])[~over]
+        rows, states = rows[~over], take(states, np.flatnonzero(~over))
+        if not len(rows):
+            break
+    return total, turns

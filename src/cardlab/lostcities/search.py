@@ -1,4 +1,4 @@
-"""Search for Lost Cities: the policy proposes a few moves, and playouts on shared deals judge them."""
+"""Search for Lost Cities: a glance at every legal move, then a race among the best, by playouts on shared deals."""
 
 import threading
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ from cardlab.games.base import Game, States, take
 from cardlab.games.lostcities.cards import DECK, split_move
 from cardlab.games.streams import Purpose, spawn
 from cardlab.lostcities.beliefs import Beliefs
-from cardlab.lostcities.playouts import play_out
+from cardlab.lostcities.playouts import Playouts, forecasts, play_out
 
 WIN_POINTS = 120.0  # Moves are compared by margin + this × winning chance: the match first, the margin second.
 _LEAST_BELIEVED = 1e-3  # A smaller probability counts as this one.
@@ -29,15 +29,19 @@ _COUNTING = threading.Lock()  # Threads that share a search count its beliefs on
 class Effort:
     """Work is counted in turns played out, never in seconds, so a seed fixes the result."""
 
-    turns: int = 12_000
-    moves: int = 6
-    least_prior: float = 0.001  # A move that the policy likes less is not tried, until the last cards.
-    last_cards: int = 5  # From here playouts are short, and one turn more or less decides much ...
-    last_moves: int = 16  # ... so this many moves are tried.
+    turns: int = 18_000
+    moves: int = 4  # The policy's favourites go straight into the race ...
+    least_prior: float = 0.001  # ... unless it likes them less than this.
+    last_cards: int = 6  # From here playouts are short, and one turn more or less decides much ...
+    last_moves: int = 16  # ... so this many moves race.
     batch: int = 32  # deals between looks at the evidence
     evidence: float = 0.5  # standard errors by which a move must beat the policy's own
-    trust: float = 0.2  # and further points, for each factor of e by which a network likes the move less
+    trust: float = 0.1  # and further points, for each factor of e by which a network likes the move less
     hopeless: float = 2.5  # standard errors behind the leader at which a move is dropped
+    outsiders: int = 6  # further moves that race, of those that look best at a glance
+    glance_deals: int = 8
+    glance_turns: int = 4  # how far a glance plays on, if a referee can forecast the rest
+    negligible: float = 0.2  # points; a move that can hardly lead by more is dropped too
 
 
 class Candidate(NamedTuple):
@@ -55,7 +59,11 @@ class Candidate(NamedTuple):
 
     @property
     def worths(self) -> np.ndarray:
-        return self.margins + WIN_POINTS * self.chances
+        return _worths(self)
+
+
+def _worths(outcomes: Candidate | Playouts) -> np.ndarray:
+    return outcomes.margins + WIN_POINTS * outcomes.chances
 
 
 def paired(first: np.ndarray, second: np.ndarray) -> tuple[float, float]:
@@ -98,36 +106,39 @@ class Search(Agent):
         self.policy.check(game)
 
     def choose(self, game: Game, states: States, streams: np.ndarray) -> np.ndarray:
-        moves = np.empty(len(states), np.int32)
-        for i in range(len(states)):
-            priors = self._propose(game, states[i : i + 1])
-            moves[i] = next(iter(priors)) if len(priors) == 1 else self._judge(game, states[i : i + 1], priors)[0].move
-        return moves
+        return np.array([self._judge(game, states[i : i + 1])[0].move for i in range(len(states))], np.int32)
 
     def analyse(self, game: Game, state: States, include: Sequence[int] = ()) -> list[Candidate]:
         """The candidates for a batch of one game: the chosen move, then the others from best to worst.
 
         The moves in `include` are judged too, and on every deal.
         """
-        return self._judge(game, state, self._propose(game, state, include), keep=include)
+        return self._judge(game, state, keep=include)
 
-    def _propose(self, game: Game, state: States, include: Sequence[int] = ()) -> dict[int, float]:
-        """Moves with their probability under the policy. The first is the one to beat."""
+    def _propose(
+        self, game: Game, state: States, include: Sequence[int], dice: np.random.Generator
+    ) -> tuple[dict[int, float], int]:
+        """The moves that race, the one to beat first, each with the policy's probability; and the turns spent."""
+        effort, turns = self.effort, 0
         own = int(self.policy.choose(game, state, spawn(self.seed, Purpose.CHOICES, 1))[0])
         if isinstance(self.policy, NetworkAgent):
             legal, probs = self.policy.distribution(game, state)
             allowed = ~game.may_loop(take(state, np.zeros(len(legal), int)), legal)
-            if state["deck_size"][0] <= self.effort.last_cards:
-                liked = legal[allowed][: self.effort.last_moves]
-            else:
-                liked = legal[allowed & (probs >= self.effort.least_prior)][: self.effort.moves]
+            liked = legal[allowed & (probs >= effort.least_prior)][: effort.moves]
+            others, is_late = legal[allowed & ~np.isin(legal, liked)], state["deck_size"][0] <= effort.last_cards
+            places = max(effort.last_moves - len(liked), 0) if is_late else effort.outsiders
+            if places and len(others) and (is_late or forecasts(self.policy, state)):
+                deals = self._deal(game, state, effort.glance_deals, dice)
+                glance = play_out(game, self.policy, deals, others, effort.glance_turns)
+                best = np.argsort(-_worths(glance).mean(axis=1), kind="stable")[:places]
+                liked, turns = np.concatenate([liked, others[best]]), glance.turns
         else:  # A policy without probabilities has no second choice, so try every card.
             legal = game.legal_moves(state)
             probs, liked = (legal == own) * 1.0, legal[[split_move(move)[3] == DECK for move in legal]]
         if state["deck_size"][0] == 1:
             own = self._best_ending(game, state, [own, *legal.tolist()])
         priors = dict(zip(legal.tolist(), probs.tolist(), strict=True))
-        return {move: priors[move] for move in (own, *liked.tolist(), *include)}
+        return {move: priors[move] for move in (own, *liked.tolist(), *include)}, turns
 
     def _best_ending(self, game: Game, state: States, moves: list[int]) -> int:
         """With one card in the deck, the best move that draws it is the best move of all.
@@ -152,11 +163,12 @@ class Search(Agent):
         dislike = -np.log(np.maximum(list(priors.values()), _LEAST_BELIEVED))
         return dict(zip(priors, trust * np.maximum(dislike - dislike[0], 0), strict=True))
 
-    def _judge(self, game: Game, state: States, priors: dict[int, float], keep: Sequence[int] = ()) -> list[Candidate]:
-        effort, own = self.effort, next(iter(priors))
+    def _judge(self, game: Game, state: States, keep: Sequence[int] = ()) -> list[Candidate]:
         dice = np.random.default_rng(spawn(self.seed, Purpose.SEARCH, 1))
+        priors, turns = self._propose(game, state, keep, dice)
+        effort, own = self.effort, next(iter(priors))
         outcomes = {move: np.zeros((2, 0)) for move in priors}
-        alive, turns, handicaps = list(priors), 0, self._handicaps(priors)
+        alive, handicaps = list(priors), self._handicaps(priors)
         for batch in range(1, _MOST_BATCHES + 1):
             played = play_out(game, self.policy, self._deal(game, state, effort.batch, dice), np.array(alive, np.int32))
             for move, margins, chances in zip(alive, played.margins, played.chances, strict=True):
@@ -164,7 +176,7 @@ class Search(Agent):
             worths = {move: outcomes[move][0] + WIN_POINTS * outcomes[move][1] - handicaps[move] for move in alive}
             leader = max(alive, key=lambda move: worths[move].mean())
             gaps = {move: paired(worths[leader], worths[move]) for move in alive}
-            rivals = [move for move, (gap, error) in gaps.items() if gap < effort.hopeless * error]
+            rivals = [move for move, (gap, error) in gaps.items() if gap + effort.negligible < effort.hopeless * error]
             alive = [move for move in alive if move in (own, leader, *rivals, *keep)]
             turns += played.turns
             if turns >= effort.turns or (not rivals and (not keep or batch >= _LEAST_KEPT)):
