@@ -47,6 +47,13 @@ def test_groups_are_ranked_and_only_clear_gaps_count(cli):
     assert "cannot separate it from state=near" in page and "<b>$x" not in page and "&lt;b&gt;$x" in page
 
 
+def test_two_player_runs_are_put_on_the_champions_scale(cli):
+    assert cli("train", "-m", *QUICK, "game=lostcities", "reward=win,diff", "evaluation.deals=30", "out=sweep")[0] == 0
+    for group in compared().groups:
+        played = cardlab.compare(group.runs[0].agent, "champion", deals=30, seed=0)["matches"][0]
+        assert group.estimate("champion").mean == played["margin"]["mean"] < -10
+
+
 def test_equal_groups_are_seldom_separated():
     def false_alarm(groups):
         order = groups.mean(axis=1).argsort()

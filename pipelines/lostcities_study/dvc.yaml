@@ -120,6 +120,7 @@ stages:
         - ../../src/cardlab/games/lostcities
         - ../../src/cardlab/games/rewards.py
         - ../../src/cardlab/games/streams.py
+        - ../../src/cardlab/lostcities/champion.npz
         - ../../src/cardlab/report
         - ../../src/cardlab/runs
         - ../../src/cardlab/workflow/__init__.py

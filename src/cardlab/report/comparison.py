@@ -10,11 +10,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from cardlab.agents.loading import load_agent
+from cardlab.arena.duel import Duel
+from cardlab.arena.evaluation import Evaluation
 from cardlab.arena.intervals import Estimate, mean_interval
 from cardlab.arena.seeds import field_pairings, field_win_rates, gap, separated
 from cardlab.core import catalogue
 from cardlab.core.progress import progress_bar
 from cardlab.core.settings import flatten
+from cardlab.games.base import Game
+from cardlab.games.streams import Purpose, spawn
 from cardlab.runs import Run
 
 _IGNORED = ("seed", "device", "evaluation.", "modules.", "agent.cuda_scale")
@@ -55,6 +60,7 @@ def _duel(name: str) -> Callable[[Mapping[str, Any]], float]:
 _RATE, _COUNT = (0.0, 1.0), (0.0, math.inf)
 MEASURES = {  # The first that the runs have is the one that ranks them.
     "field": Measure("win rate against the field", ".1%", bounds=_RATE),
+    "champion": Measure("margin against the champion", "+.1f"),
     "regret": Measure("exact regret", ".5f", lambda metrics: metrics["regret"], -1, _COUNT),
     "winnings": Measure("winnings a game", "+.3f", lambda metrics: metrics["winnings"]["mean"]),
     "win_rate": Measure("win rate against heuristic", ".1%", _duel("win_rate.mean"), bounds=_RATE),
@@ -184,6 +190,8 @@ def _compare(rules: str, runs: list[Run]) -> Comparison:
     if game.seats == 2 and len(distinct) > 1:
         with progress_bar("the field", len(field_pairings(len(runs))), "pairings") as bar:
             values["field"] = field_win_rates(game, [run.agent for run in runs], bar.update)
+        if judge := catalogue.entry(game.name).judge:
+            values["champion"] = _margins(game, runs, judge)
     for name, measure in MEASURES.items():
         try:
             if measure.read and not (name == "winnings" and "regret" in values):
@@ -203,6 +211,22 @@ def _compare(rules: str, runs: list[Run]) -> Comparison:
         clear = "worse" if separated(*pair, len(groups)) else "not separated"
         group.verdict = clear if min(map(len, pair)) > 1 else "one seed"
     return Comparison(rules, groups)
+
+
+def deals_for(run: Run) -> int:
+    """As many as the run's own evaluation used, up to the default."""
+    return min(run.metrics["vs_heuristic"]["pairs"], Evaluation.deals)
+
+
+def _margins(game: Game, runs: list[Run], judge: str) -> np.ndarray:
+    """Each training seed has deals of its own, so an interval across seeds covers the deals' luck too."""
+    opponent, margins = load_agent(judge), []
+    with progress_bar(judge, len(runs), "runs") as bar:
+        for run in runs:
+            deals = spawn(run.config["seed"], Purpose.ARENA, deals_for(run))
+            margins.append(Duel(game, run.agent, opponent).play(deals).summary()["margin"]["mean"])
+            bar.update()
+    return np.array(margins)
 
 
 def _settings(run: Run) -> dict[str, Any]:

@@ -14,8 +14,11 @@ from cardlab.core import catalogue
 from cardlab.report import plots
 from cardlab.report.comparison import Comparison, Group
 
-_OVER_TRAINING = {name: title for entry in catalogue.GAMES.values() for name, title in entry.figures.items()}
-_OVER_TRAINING["round_score"] = "own score"
+_OVER_TRAINING = {
+    "margin_vs_heuristic": "margin against heuristic",
+    **{name: title for entry in catalogue.GAMES.values() for name, title in entry.figures.items()},
+    "round_score": "own score",
+}
 _MOST_DOTS = 10  # With more groups, a setting that is a number becomes an axis.
 
 
@@ -86,7 +89,7 @@ def _lines(axes: Axes, groups: Sequence[Group], measure: str, axis: str, narrow:
 
 
 def _over_training(axes: Axes, groups: Sequence[Group], metric: str) -> None:
-    plots.style(axes, f"{_OVER_TRAINING[metric].capitalize()} in training")
+    plots.style(axes, _OVER_TRAINING[metric].capitalize())
     for index, group in enumerate(groups):
         seen = [[(row["step"], row[metric]) for row in run.curves if metric in row] for run in group.runs]
         if all(seen):
@@ -95,4 +98,4 @@ def _over_training(axes: Axes, groups: Sequence[Group], metric: str) -> None:
             axes.plot(steps, values.mean(axis=0), color=_colour(index))
             axes.fill_between(steps, values.min(axis=0), values.max(axis=0), color=_colour(index), alpha=0.15, lw=0)
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-    axes.set_xlabel("turns; bands span the seeds", fontsize=8)
+    axes.set_xlabel("turns of training; bands span the seeds", fontsize=8)
