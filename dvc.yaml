@@ -275,6 +275,7 @@ stages:
       - src/cardlab/games/rewards.py
       - src/cardlab/games/streams.py
       - src/cardlab/lostcities/__init__.py
+      - src/cardlab/lostcities/habits.py
       - src/cardlab/lostcities/section.py
       - src/cardlab/lostcities/templates/game.html
       - src/cardlab/report

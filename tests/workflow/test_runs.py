@@ -144,4 +144,4 @@ def test_the_report_is_self_contained_repeatable_and_escapes_names(cli):
     assert page.count("<img") == len(re.findall('<img [^>]*src="data:image/png', page)) == 4
     assert page.index("Conclusions") < page.index(f"{metrics(name)['regret']:.6f}") < page.index("Learning curves")
     assert "One game, move by move" in page and "What each difference costs" in page
-    assert "not a run folder" in cli("report", "nowhere")[2]
+    assert "no such run folder" in cli("report", "nowhere")[2]

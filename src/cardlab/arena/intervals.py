@@ -36,9 +36,27 @@ def rate_interval(shares: np.ndarray) -> Estimate:
     rate, count = float(np.mean(shares, dtype=float)), len(shares)
     if count < 2:
         return Estimate(rate, 0.0, 1.0)
-    variance, z = float(np.var(shares, ddof=1, dtype=float)), _quantile(count)
-    effective = count * rate * (1 - rate) / variance if variance else count
+    variance = float(np.var(shares, ddof=1, dtype=float))
+    return _wilson(rate, count * rate * (1 - rate) / variance if variance else count, _quantile(count))
+
+
+def _wilson(rate: float, effective: float, z: float) -> Estimate:
     weight = z * z / effective
     centre = (rate + weight / 2) / (1 + weight)
     half = z * (rate * (1 - rate) / effective + weight / (4 * effective)) ** 0.5 / (1 + weight)
     return Estimate(rate, max(0.0, min(rate, centre - half)), min(1.0, max(rate, centre + half)))
+
+
+def ratio_interval(amounts: np.ndarray, cases: np.ndarray, is_share: bool = False) -> Estimate:
+    """Of Σ amounts / Σ cases, where each unit, such as a deal, gives any number of cases: by the delta method.
+
+    A share gets Wilson's interval at the effective sample size, as in `rate_interval`.
+    """
+    ratio, units = float(amounts.sum() / cases.sum()), int(np.count_nonzero(cases))
+    if units < 2:
+        return Estimate(ratio, None, None)
+    variance = float(np.square(amounts - ratio * cases).sum() / cases.sum() ** 2 * units / (units - 1))
+    if is_share:
+        return _wilson(ratio, ratio * (1 - ratio) / variance if variance > 1e-18 else units, _quantile(units))
+    half = _quantile(units) * variance**0.5
+    return Estimate(ratio, ratio - half, ratio + half)

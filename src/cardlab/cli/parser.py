@@ -60,8 +60,15 @@ def _add_training(commands: Commands) -> None:
     sub.add_argument("--seed", type=between(0, 2**63 - 1), metavar="S", help="of the deals (default: the run's, or 0)")
     sub.add_argument("--game", metavar="NAME", help="for an agent that plays several")
 
-    sub = commands.add("cardlab.cli.runs:report", "write one self-contained HTML page about runs")
-    sub.add_argument("runs", nargs="+", type=Path, metavar="RUN", help="a run folder, or a folder of them")
+    summary = "write one self-contained HTML page about runs, and about how agents play"
+    sub = commands.add("cardlab.cli.runs:report", summary, agent_help())
+    sub.add_argument("runs", nargs="+", metavar="RUN|AGENT", help="a run folder, a folder of them, or any agent")
+    sub.add_argument(
+        "--deals",
+        type=between(2, 100_000),
+        metavar="N",
+        help="for how an agent plays (default: 4000; 20 with search or an outside bot)",
+    )
     sub.add_argument("--out", type=Path, default=Path("report.html"), metavar="FILE", help="default: report.html")
 
 

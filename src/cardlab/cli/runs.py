@@ -1,6 +1,9 @@
 """`train`, `simulate`, `evaluate`, `report` and `log`."""
 
+import contextlib
+import glob
 import json
+import os
 import sys
 from argparse import Namespace
 from pathlib import Path
@@ -9,6 +12,7 @@ import yaml
 
 import cardlab
 from cardlab import runs
+from cardlab.agents.loading import opened
 from cardlab.arena import evaluation, summary
 from cardlab.core import storage
 from cardlab.core.errors import CardlabError, printable
@@ -73,11 +77,21 @@ def _finished(paths: list[Path]) -> tuple[list[Path], list[str]]:
     return [folder for folder in found if folder not in left_out], [folder.name for folder in left_out]
 
 
+def _is_runs(name: str) -> bool:
+    """A folder of runs wins over a built-in agent of that name."""
+    return any(glob.glob(f"{glob.escape(name)}/{inside}{runs.CONFIG}") for inside in ("", "*/"))  # noqa: PTH207
+
+
 def report(arguments: Namespace) -> None:
     from cardlab.report import render
 
-    finished, left_out = _finished(arguments.runs)
-    storage.write_atomic(arguments.out, render([runs.Run.load(folder) for folder in finished], left_out))
+    names = list(dict.fromkeys(map(os.fspath, arguments.runs)))
+    paths = [Path(name) for name in names if _is_runs(name)]
+    finished, left_out = _finished(paths) if paths else ([], [])
+    with contextlib.ExitStack() as stack:
+        agents = [stack.enter_context(opened(name)) for name in names if not _is_runs(name)]
+        page = render(list(map(runs.Run.load, finished)), left_out, agents, getattr(arguments, "deals", None))
+    storage.write_atomic(arguments.out, page)
     print(printable(f"Report: {arguments.out}"))
 
 

@@ -11,6 +11,7 @@ An offer is the address of a function in the game's own folder, imported on firs
     advise    (agent, game, state) -> the move to make, and what each is worth
     explain   (advice, judge) -> that advice in words
     section   (run) -> its part of the report
+    habits    (game, agent, deals) -> counts of how the agent plays, for the report
     page      (folder, agent or None) -> its routes; static/ lies beside it, and for a tab templates/tab.html
     commands  (commands) -> adds its own subcommands and flags
 """
@@ -46,6 +47,7 @@ GAMES = {
             "advise": "cardlab.lostcities.advice:weigh",
             "explain": "cardlab.lostcities.words:explain",
             "section": "cardlab.lostcities.section:build",
+            "habits": "cardlab.lostcities.habits:count",
             "page": "cardlab.lostcities.page:mount",
             "commands": "cardlab.lostcities.commands:add",
         },

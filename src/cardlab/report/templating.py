@@ -18,7 +18,7 @@ def _environment(package: str) -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"percent": text.percent, "points": text.points}
+    environment.filters |= {"percent": text.percent, "points": text.points, "formatted": format}
     return environment
 
 
