@@ -9,10 +9,10 @@ margin:
   evaluation: {deals: 500}
   agent:
     steps: 16_000_000
-    width: 128
+    width: 96
     layers: 3
-    referee: 80
-    learning_rate: 0.005
+    referee: 64
+    learning_rate: 0.006
     gae_lambda: 0.8
     entropy: 0.15
     entropy_end: 0.6
@@ -31,11 +31,11 @@ match:
   evaluation: {deals: 500}
   agent:
     init: outputs/margin
-    steps: 220_000_000
-    width: 128
+    steps: 190_000_000
+    width: 96
     layers: 3
-    referee: 80
-    learning_rate: 0.0025
+    referee: 64
+    learning_rate: 0.0028
     gae_lambda: 0.8
     entropy: 0.09
     entropy_end: 0.05
