@@ -10,7 +10,6 @@ With --whole it trains to its end and is judged too.
 import argparse
 import statistics
 import time
-from pathlib import Path
 from typing import Any
 
 import cardlab
@@ -18,7 +17,7 @@ from benchmarks.learners import learner
 from cardlab.arena.duel import Duel
 from cardlab.games.streams import Purpose, spawn
 
-YARDSTICK = Path(__file__).with_name("champion-0.1.npz")  # It stays the same when the shipped champion changes.
+YARDSTICK = "champion-0.1"  # It stays the same when the shipped champion changes.
 DEALS = 5000
 FIRST_SEED = 11  # The recipe was tuned on other seeds and other deals.
 

@@ -11,7 +11,6 @@ from cardlab.games.streams import Purpose, spawn
 
 ROOT = Path(__file__).parents[1]
 DATA = ROOT / "tests" / "data"
-FIRST_CHAMPION = ROOT / "benchmarks" / "champion-0.1.npz"
 CARDLAB = [sys.executable, "-m", "cardlab"]
 QUICK = ["experiment=smoke", "tracking.enabled=false"]
 

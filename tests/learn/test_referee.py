@@ -10,7 +10,7 @@ from cardlab.games.lostcities import LostCities, Rules, engine
 from cardlab.learn import advantages
 from cardlab.learn.config import PPOConfig
 from cardlab.learn.ppo import PPO
-from tests.helpers import FIRST_CHAMPION, midgame, streams
+from tests.helpers import midgame, streams
 from tests.learn.test_ppo import SMALL, finish
 
 REFEREED = PPOConfig(**SMALL, referee=8, forecast_weight=0.25, optimizer="muon")
@@ -58,7 +58,7 @@ def test_the_open_view_shows_the_hands_and_not_the_decks_order():
 
 
 def test_a_trained_referee_takes_most_of_the_noise_out_of_the_advantages():
-    champion = cardlab.load(FIRST_CHAMPION)
+    champion = cardlab.load("champion-0.1")
 
     def noise(referee):
         config = PPOConfig(

@@ -9,7 +9,7 @@ from cardlab.games.lostcities import LostCities, Rules, engine
 from cardlab.games.lostcities.cards import COUNT, make_card, values_in
 from cardlab.lostcities.beliefs import Beliefs
 from cardlab.lostcities.search import Effort, Search
-from tests.helpers import FIRST_CHAMPION, POSITION, last_card, midgame, streams
+from tests.helpers import POSITION, last_card, midgame, streams
 
 LIGHT = Effort(turns=3000, least_prior=0.0)
 
@@ -85,7 +85,7 @@ def test_search_looks_at_the_moves_that_its_policy_rules_out():
     """With R4 down, the red pile's 10 is worth 40 points. This policy would never draw from a pile."""
     hand = ["R4", "W2", "W3", "B4", "B5", "G2", "Y3", "Y4"]
     game, state = read_position({"game": "lostcities", "hand": hand, "mine": ["Rx"] * 3, "discards": ["R10"]})
-    policy = cardlab.load(FIRST_CHAMPION)
+    policy = cardlab.load("champion-0.1")
     policy.weights["policy.bias"][20:22] -= 100
     best = Search(policy).analyse(game, state)[0]
     assert game.write_move(best.move)["draw"] == "R" and best.prior < 1e-20
@@ -142,14 +142,14 @@ def test_the_champion_beats_the_heuristic_and_does_not_stall(rules):
 
 
 def test_a_network_that_loves_to_swap_still_ends_its_rounds():
-    agent = cardlab.load(FIRST_CHAMPION)
+    agent = cardlab.load("champion-0.1")
     agent.weights["policy.bias"][10:22] += 100  # always discard, always draw from a pile
     summary = Duel(LostCities(Rules(turn_limit=5000)), agent, agent).play(streams(3)).summary()
     assert summary["stalled_rounds"] == 0 and summary["round_length"] > 60
 
 
 def test_a_swap_that_may_loop_gives_way_to_the_likeliest_other_move():
-    game, agent = LostCities(), cardlab.load(FIRST_CHAMPION)
+    game, agent = LostCities(), cardlab.load("champion-0.1")
     agent.weights["policy.bias"][20:22] += 8  # keen to draw from a pile
     states, replaced = midgame(game, 100, 30), 0
     for state, move in zip(states[:, None], agent.choose(game, states, streams(100)), strict=True):

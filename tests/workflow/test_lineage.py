@@ -4,11 +4,14 @@ import json
 import shlex
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 import cardlab
+from cardlab.agents import loading
+from cardlab.arena import evaluation
 from cardlab.learn.loop import Interrupted, Training
 from cardlab.workflow import ingredients, models
 from tests.helpers import DATA, QUICK, mlflow_runs
@@ -260,3 +263,19 @@ def test_a_run_of_the_first_release_keeps_its_recipe_under_the_same_command(cli,
     status, out, err = cli("train", *command, *place.split(), "tracking.enabled=false")
     assert status == 0 and "keeps the recipe" in err and ("finished already" if place else "Resuming") in err
     assert str(folder) in out and cardlab.load(folder).referee is None
+
+
+def test_a_run_that_the_first_release_began_goes_on_with_that_releases_champion(cli, monkeypatch):
+    command = ["experiment=exploit", "agent.steps=2048", "agent.envs=16", "agent.minibatch=256", "evaluation.deals=4"]
+    command += ["tracking.enabled=false"]
+    with monkeypatch.context() as patch:
+        patch.setitem(loading._BUILT_IN, "champion", loading._BUILT_IN["champion-0.1"])
+        whole = cardlab.train(*command, "out=whole")
+        patch.setattr(evaluation, "evaluate", lambda *_: sys.exit())  # It dies with its checkpoint in place.
+        with pytest.raises(SystemExit):
+            cardlab.train(*command, "out=run")
+    Path("run/provenance.json").unlink()
+    assert "Resuming" in cli("train", *command, "out=run")[2]
+    for name in ("agent.npz", "metrics.json"):
+        assert Path("run", name).read_bytes() == (whole.folder / name).read_bytes()
+    assert "finished already" in cli("train", *command, "out=run")[2]

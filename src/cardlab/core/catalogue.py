@@ -51,7 +51,7 @@ GAMES = {
             "page": "cardlab.lostcities.page:mount",
             "commands": "cardlab.lostcities.commands:add",
         },
-        agents={"champion": "lostcities/champion.npz"},
+        agents={"champion": "lostcities/champion.npz", "champion-0.1": "lostcities/champion-0.1.npz"},
         judge="champion",
         figures={"wagers": "wagers a round", "expeditions": "expeditions a round"},
     ),

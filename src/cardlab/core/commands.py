@@ -18,7 +18,7 @@ def between(low: float, high: float, kind: type = int) -> Callable[[str], Any]:
 
 
 def agent_help() -> str:
-    own = [f"{agent} ({entry.title})" for entry in catalogue.GAMES.values() for agent in entry.agents]
+    own = [f"{' or '.join(entry.agents)} ({entry.title})" for entry in catalogue.GAMES.values() if entry.agents]
     return (
         "AGENT is a run folder, an agent.npz, an MLflow models:/ URI, or a built-in name: random, heuristic, "
         f"{', '.join(own)}. AGENT+search adds search; 'cmd:PROGRAM ARGS' is an outside bot."

@@ -136,7 +136,7 @@ def _fitting(cards: np.ndarray, laid: np.ndarray) -> np.ndarray:
 def _holding(t: Turns) -> Iterator[Habit]:
     needed = _fitting(t.hand - _fitting(t.hand, t.mine), t.theirs)
     gives = ~t.plays & (needed[t.own] & _set_of(t.value) != 0)
-    yield t.mean(HOLDING, "turns on which it holds a needed card", ".0%", needed.any(axis=1), t.deck > 0)
+    yield t.mean(HOLDING, "turns on which it holds a needed card", ".0%", COUNT[needed].sum(axis=1) > 0, t.deck > 0)
     yield t.per_round(HOLDING, "needed cards discarded in a round", gives)
     yield t.mean(HOLDING, "discards that keep back every needed card", ".0%", ~gives, ~t.plays & needed.any(axis=1))
     for name, (low, high) in _VALUES.items():

@@ -46,6 +46,16 @@ def check(config: Config, on_this_machine: bool = True) -> Company:
     return Company(opponent, init)
 
 
+def as_in_first_release(config: Config, company: Company) -> Company:
+    """There, the name `champion` stood for the agent that is now `champion-0.1`."""
+    if isinstance(config.agent, QLearningConfig) or "champion" not in (config.agent.opponent, config.agent.init):
+        return company
+    first, opponent = load_agent("champion-0.1"), config.agent.opponent
+    init = opponent if config.agent.init == "opponent" else config.agent.init
+    assert isinstance(first, NetworkAgent)
+    return Company(first if opponent == "champion" else company.opponent, first if init == "champion" else company.init)
+
+
 def build(config: Config, company: Company) -> Learner:
     learner = pkgutil.resolve_name(LEARNERS[config.agent_name][1])
     if isinstance(config.agent, QLearningConfig):

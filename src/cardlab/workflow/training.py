@@ -68,6 +68,8 @@ def run(
     with claim as folder, reporting(tracker):
         if folders.is_finished(folder):  # Another process was quicker.
             return Outcome(name, folder, runs.Run.load(folder).metrics)
+        if (folder / runs.CHECKPOINT).exists() and (own := _company_of(folder, config, company)) is not company:
+            company, learner = own, learning.prepare(config, own)
         agent, curves = learn(config, company, folder, tracker, learner)
         simulation = evaluation.simulate(agent.trained_on, config.evaluation)
         metrics = evaluation.evaluate(agent.trained_on, agent, simulation, company.opponent)
@@ -75,6 +77,12 @@ def run(
         model = tracker.finish(curves, metrics)
         (folder / runs.CHECKPOINT).unlink()
     return Outcome(name, folder, metrics, model)
+
+
+def _company_of(folder: Path, config: Config, company: learners.Company) -> learners.Company:
+    """A run that release 0.1 began, which recorded no code, keeps the agents that its names stood for then."""
+    record = provenance.read(folder)
+    return company if record and record.code is not None else learners.as_in_first_release(config, company)
 
 
 @contextlib.contextmanager
@@ -126,7 +134,7 @@ def _check_resumable(folder: Path, record: provenance.Provenance, now: Ingredien
 
 def check_finished(folder: Path, config: Config, company: learners.Company) -> None:
     """Before a finished run stands in for this one: refuse other inputs, and remark on other code."""
-    before, now = provenance.of_results(folder).latest, Ingredients.of(config, company)
+    before, now = provenance.of_results(folder).latest, Ingredients.of(config, _company_of(folder, config, company))
     if before.inputs is not None and (names := changed(before.inputs, now.inputs)):
         raise CardlabError(f"{folder} holds a run from before {names} changed; give another out=")
     if before.code is not None and (names := changed(before.code, now.code)):
