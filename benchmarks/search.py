@@ -23,7 +23,7 @@ from cardlab.games.streams import Purpose, spawn
 from cardlab.lostcities.search import Search
 
 SHUFFLES = 48
-PRICER = load("champion")
+PRICER = load("champion-0.1")
 
 
 def play_out(game: Game, agents: list[Agent], states: States) -> tuple[np.ndarray, np.ndarray]:
