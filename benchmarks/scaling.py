@@ -9,7 +9,7 @@ import sys
 import tempfile
 import time
 
-RUNS = {"game=blackjack agent.games": 20_000_000, "game=lostcities agent.steps": 450_000}
+RUNS = {"game=blackjack agent.games": 20_000_000, "game=lostcities agent.steps": 320_000}
 
 
 def measure(*arguments: str) -> tuple[float, float]:

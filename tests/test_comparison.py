@@ -49,9 +49,12 @@ def test_groups_are_ranked_and_only_clear_gaps_count(cli):
 
 def test_two_player_runs_are_put_on_the_champions_scale(cli):
     assert cli("train", "-m", *QUICK, "game=lostcities", "reward=win,diff", "evaluation.deals=30", "out=sweep")[0] == 0
-    for group in compared().groups:
+    comparison, margins = compared(), []
+    for group in comparison.groups:
         played = cardlab.compare(group.runs[0].agent, "champion", deals=30, seed=0)["matches"][0]
-        assert group.estimate("champion").mean == played["margin"]["mean"] < -10
+        margins.append(played["margin"]["mean"])
+        assert group.estimate("champion").mean == margins[-1] < -10
+    assert comparison.content()["gaps"][0]["champion"]["mean"] == margins[0] - margins[1]
 
 
 def test_equal_groups_are_seldom_separated():

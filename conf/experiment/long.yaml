@@ -5,7 +5,7 @@ defaults:
   - override /agent: ppo
 
 agent:
-  steps: 30_000_000
+  steps: 20_000_000
   width: 80
   layers: 3
   referee: 48

@@ -96,6 +96,7 @@ class Gap(NamedTuple):
     ahead: Group
     behind: Group
     estimate: Estimate
+    champion: Estimate | None = None  # the same in points against the champion, where there is one
 
     @property
     def verdict(self) -> str:
@@ -127,7 +128,9 @@ class Comparison:
 
         def between(ahead: Group, behind: Group) -> Gap:
             estimate = gap(measure.sign * ahead.values[name], measure.sign * behind.values[name], len(groups))
-            return Gap(ahead, behind, _within(estimate, -span, span))
+            margins = [group.values["champion"] for group in (ahead, behind) if "champion" in group.values]
+            points = gap(margins[0], margins[1], len(groups)) if margins else None
+            return Gap(ahead, behind, _within(estimate, -span, span), points)
 
         return list(itertools.starmap(between, pairs))
 
@@ -165,6 +168,7 @@ class Comparison:
                 **g.estimate._asdict(),
                 "seeds": g.seeds,
                 "verdict": g.verdict,
+                **({"champion": g.champion._asdict()} if g.champion else {}),
             }
             for g in self.gaps
         ]

@@ -19,41 +19,51 @@ _OVER_TRAINING = {
     **{name: title for entry in catalogue.GAMES.values() for name, title in entry.figures.items()},
     "round_score": "own score",
 }
-_MOST_DOTS = 10  # With more groups, a setting that is a number becomes an axis.
+_COLOURS = 10  # With more groups, a setting that is a number becomes an axis, and curves could not be told apart.
+_LEAST_VALUES = 3  # on an axis
 
 
 def overview(comparison: Comparison, narrow: bool = False) -> bytes:
-    groups, (name, measure) = comparison.groups, next(iter(comparison.measures.items()))
-    axis = _number_axis(groups) if len(groups) > _MOST_DOTS else None
-    curves = [metric for metric in _OVER_TRAINING if metric in comparison.groups[0].runs[0].curves[-1] and not axis]
+    groups, is_crowded = comparison.groups, len(comparison.groups) > _COLOURS
+    axis = _number_axis(groups) if is_crowded else None
+    curves = [metric for metric in _OVER_TRAINING if metric in groups[0].runs[0].curves[-1] and not is_crowded]
     shape = (len(curves), 1) if narrow else (1, len(curves))
     heights = [3.8 if axis else 1.1 + (0.45 if narrow else 0.3) * len(groups)]
     heights += [1.9 * len(curves) if narrow else 2.6] * bool(curves)
     figure = Figure(figsize=(plots.PHONE_WIDTH if narrow else 10, sum(heights)), layout="constrained")
     rows = figure.subfigures(len(heights), height_ratios=heights, squeeze=False)[:, 0]
-    axes = rows[0].add_subplot()
-    title = measure.title.capitalize()
-    plots.style(axes, textwrap.fill(title, 20) if narrow else f"{title}: mean and 95% interval across seeds")
+    names = [name for i, name in enumerate(comparison.measures) if i == 0 or (name == "champion" and not narrow)]
+    for name, axes in zip(names, rows[0].subplots(1, len(names), sharey=not axis, squeeze=False)[0], strict=True):
+        measure = comparison.measures[name]
+        title = measure.title.capitalize()
+        plots.style(axes, textwrap.fill(title, 20) if narrow else title)
+        if axis:
+            _lines(axes, groups, name, axis)
+        else:
+            _dots(axes, groups, name, 18 if narrow else 60)
+        if measure.form.endswith("%"):
+            (axes.yaxis if axis else axes.xaxis).set_major_formatter(PercentFormatter(1))
     if axis:
-        _lines(axes, groups, name, axis, narrow)
-    else:
-        _dots(axes, groups, name, 18 if narrow else 60)
-    if measure.form.endswith("%"):
-        (axes.yaxis if axis else axes.xaxis).set_major_formatter(PercentFormatter(1))
+        corner = (0, -0.2) if narrow else (1, 1)
+        for text in axes.legend(fontsize=8, frameon=False, loc="upper left", bbox_to_anchor=corner).get_texts():
+            text.set_parse_math(False)
+    note = "Means, and 95% intervals across seeds." + ("" if axis else " Grey ticks are single seeds.")
+    rows[0].supxlabel(textwrap.fill(note, 40) if narrow else note, fontsize=8)
     for number, metric in enumerate(curves, 1):
         _over_training(rows[1].add_subplot(*shape, number), groups, metric)
     return plots.png(figure)
 
 
 def _colour(index: int) -> Any:
-    return colormaps["tab10"](index % 10)
+    return colormaps["tab10"](index % _COLOURS)
 
 
 def _number_axis(groups: Sequence[Group]) -> str | None:
     """The setting with the most values among those that are positive numbers."""
     values = {key: [group.settings.get(key) for group in groups] for key in groups[0].settings}
     numbers = {key: set(own) for key, own in values.items() if all(isinstance(v, int | float) and v > 0 for v in own)}
-    return max(numbers, key=lambda key: len(numbers[key]), default=None)
+    varied = [key for key in numbers if len(numbers[key]) >= _LEAST_VALUES]
+    return max(varied, key=lambda key: len(numbers[key]), default=None)
 
 
 def _dots(axes: Axes, groups: Sequence[Group], measure: str, letters: int) -> None:
@@ -64,10 +74,9 @@ def _dots(axes: Axes, groups: Sequence[Group], measure: str, letters: int) -> No
         axes.plot(mean, row, "o", color=_colour(row))
     axes.set_yticks(range(len(groups)), [textwrap.fill(group.label, letters) for group in groups], parse_math=False)
     axes.set_ylim(len(groups) - 0.5, -0.5)
-    axes.set_xlabel("Grey ticks are single seeds.", fontsize=8)
 
 
-def _lines(axes: Axes, groups: Sequence[Group], measure: str, axis: str, narrow: bool) -> None:
+def _lines(axes: Axes, groups: Sequence[Group], measure: str, axis: str) -> None:
     lines: dict[str, list[Group]] = {}
     for group in sorted(groups, key=lambda group: group.settings[axis]):
         rest = {key: value for key, value in group.settings.items() if key != axis}
@@ -82,10 +91,9 @@ def _lines(axes: Axes, groups: Sequence[Group], measure: str, axis: str, narrow:
     means = [group.values[measure].mean() for group in groups]
     if max(means) >= 30 * min(means) > 0:
         axes.set_yscale("log")
+    if min(every) >= 1000:
+        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.set_xlabel(axis, fontsize=8)
-    corner = (0, -0.2) if narrow else (1, 1)
-    for text in axes.legend(fontsize=8, frameon=False, loc="upper left", bbox_to_anchor=corner).get_texts():
-        text.set_parse_math(False)
 
 
 def _over_training(axes: Axes, groups: Sequence[Group], metric: str) -> None:
