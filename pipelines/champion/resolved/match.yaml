@@ -1,15 +1,17 @@
 # Written by the configure stage. Edit conf/ or params.yaml, not this file.
-label: lostcities diff_bonus bonus=120 scale=110 deals=500 init="outputs/margin" steps=52000000
-  width=128 layers=3 referee=64 optimizer=muon learning_rate=0.003 gae_lambda=0.93
-  entropy=0.07 entropy_end=0.1 forecast_weight=0.25 shards=8 envs=2048 rollout=64
-  minibatch=4096 mix=[{suits:5},{suits:5},{suits:5},{suits:6},{suits:6},{suits:5,rounds:3},{suits:5,rounds:3},{suits:6,rounds:3}]
+label: lostcities diff_bonus deals=500 init="outputs/margin" steps=190000000 width=96
+  layers=3 referee=64 learning_rate=0.0028 gae_lambda=0.8 entropy=0.09 entropy_end=0.05
+  value_weight=0.25 forecast_weight=0.125 shards=8 envs=2048 rollout=64 minibatch=4096
+  mix=[{suits:5},{suits:5},{suits:5},{suits:5},{suits:6},{suits:6},{suits:5,rounds:3},{suits:6,rounds:3}]
   seed=102
 seed: 102
 threads: null
 device: auto
 out: null
 checkpoint_seconds: 20
-snapshots: 4
+resume: same_code
+snapshots: 2
+modules: {}
 evaluation:
   deals: 500
   seed: 0
@@ -18,8 +20,8 @@ tracking:
   experiment: null
 agent:
   name: ppo
-  steps: 52000000
-  width: 128
+  steps: 190000000
+  width: 96
   layers: 3
   envs: 2048
   rollout: 64
@@ -29,14 +31,14 @@ agent:
   cuda_scale: 4
   optimizer: muon
   precision: float32
-  learning_rate: 0.003
+  learning_rate: 0.0028
   gamma: 1.0
-  gae_lambda: 0.93
+  gae_lambda: 0.8
   clip: 0.2
-  entropy: 0.07
-  entropy_end: 0.1
-  value_weight: 0.5
-  forecast_weight: 0.25
+  entropy: 0.09
+  entropy_end: 0.05
+  value_weight: 0.25
+  forecast_weight: 0.125
   max_grad_norm: 1.0
   stall_penalty: 1.0
   max_stalls: 0.5
@@ -44,10 +46,9 @@ agent:
   - suits: 5
   - suits: 5
   - suits: 5
-  - suits: 6
-  - suits: 6
   - suits: 5
-    rounds: 3
+  - suits: 6
+  - suits: 6
   - suits: 5
     rounds: 3
   - suits: 6
@@ -55,14 +56,16 @@ agent:
   init: outputs/margin
   opponent: null
   referee: 64
+  fused: true
 reward: diff_bonus
 reward_options:
   function: cardlab.games.rewards.diff
-  scale: 110
-  bonus: 120
+  scale: 45
+  bonus: 30
 game:
   name: lostcities
   suits: 5
   rounds: 1
   turn_limit: 200
-  observation: symmetric
+  observation: ranked
+inputs: {}
