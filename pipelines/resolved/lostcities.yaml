@@ -16,7 +16,7 @@ tracking:
   experiment: null
 agent:
   name: ppo
-  steps: 4500000
+  steps: 3200000
   width: 48
   layers: 2
   envs: 512
@@ -52,5 +52,5 @@ game:
   suits: 5
   rounds: 1
   turn_limit: 200
-  observation: symmetric
+  observation: ranked
 inputs: {}
