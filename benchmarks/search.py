@@ -44,7 +44,7 @@ def play_out(game: Game, agents: list[Agent], states: States) -> tuple[np.ndarra
 
 
 class WatchedSearch(Search):
-    """Keeps each move's seconds, and the true worth of each move that overrules the policy.
+    """Keeps each move's CPU seconds, and the true worth of each move that overrules the policy.
 
     Summed over a round, those worths have the same mean as the margin that search adds (the
     performance difference lemma of Kakade and Langford, 2002), with far less of the cards' luck.
@@ -54,9 +54,9 @@ class WatchedSearch(Search):
     worths: list[float]
 
     def choose(self, game: Game, states: States, streams: np.ndarray) -> np.ndarray:
-        start = time.perf_counter()
+        start = time.process_time()
         moves = super().choose(game, states, streams)
-        self.seconds.append(time.perf_counter() - start)
+        self.seconds.append(time.process_time() - start)
         own = self.policy.choose(game, states, streams)
         if moves[0] != own[0]:
             self.worths.append(self._true_worth(game, states, np.concatenate([moves, own])))
@@ -114,7 +114,7 @@ def main() -> None:
     print(f"less the luck of the draws: margin {points(mean_interval(quiet)._asdict())}")
     print(f"from the worth of the overruled moves: margin {points(mean_interval(worths)._asdict())}")
     usual, most = np.quantile(seconds, [0.99, 1])
-    print(f"seconds a move: mean {seconds.mean():.2f}, 99% within {usual:.2f}, most {most:.2f}")
+    print(f"CPU seconds a move: mean {seconds.mean():.2f}, 99% within {usual:.2f}, most {most:.2f}")
 
 
 if __name__ == "__main__":
