@@ -122,7 +122,7 @@ def test_no_entry_point_plays_an_illegal_move_with_the_top_logit(tmp_path, cli):
     from cardlab.workflow import models
     from cardlab.workflow.store import Store
 
-    agent = cardlab.load("champion")
+    agent = cardlab.load("champion-0.1")  # Its outputs name cards, and not their ranks in the hand.
     agent.weights["policy.bias"][1] = 1e4  # playing a 2, in any colour
     files.save(agent, tmp_path / "agent.npz")
     position = POSITION | {"hand": ["R2", *POSITION["hand"][:-1]]}

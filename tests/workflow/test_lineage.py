@@ -226,7 +226,7 @@ def test_on_paired_deals_an_equal_challenger_does_not_take_the_alias():
     from cardlab.workflow.registry import _beats
 
     strong, weak = cardlab.load("champion"), cardlab.load(DATA / "v1/lostcities")
-    weak.trained_on = strong.trained_on
+    weak.trained_on = cardlab.load("champion-0.1").trained_on  # the same table, seen through another observation
     assert [_beats(*pair, 30, 0)[0] for pair in ((strong, weak), (weak, strong), (strong, strong))] == [
         True,
         False,
