@@ -104,6 +104,9 @@ def main() -> int:
     long = sorted(path.parent.relative_to(PROJECT).as_posix() for path in PROJECT.glob("pipelines/*/dvc.yaml"))
     findings = [*misresolved(), *drifted([".", *long]), *(found for own in (".", *long) for found in unchained(own))]
     for pipeline in long:
+        if not locked(pipeline):
+            print(f"{pipeline} has not been run.")
+            continue
         stale = describe(findings, pipeline)
         print(
             f"{pipeline} is {'stale' if stale else 'current'}; its results are from {origin(pipeline)}.",

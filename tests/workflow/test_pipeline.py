@@ -138,9 +138,9 @@ def test_an_install_from_git_trains_and_reports_outside_the_checkout(clone, tmp_
     assert not Path("site/src").exists()
 
 
-@pytest.mark.parametrize("game", ["blackjack", "lostcities"])
-def test_a_study_at_smoke_size(clone, game):
-    study = Path(f"pipelines/{game}_study")
+@pytest.mark.parametrize("subject", ["blackjack", "lostcities", "inputs"])
+def test_a_study_at_smoke_size(clone, subject):
+    study = Path(f"pipelines/{subject}_study")
     shutil.rmtree(study / "results", ignore_errors=True)
     edit(study / "params.yaml", "experiment: null", "experiment: smoke")
     questions = len(yaml.safe_load((study / "params.yaml").read_text())["questions"])
@@ -179,6 +179,8 @@ def test_the_check_names_what_an_edit_makes_stale_and_nothing_else(checkout):
     edit("metrics/blackjack.json", '"regret": ', '"regret": -')
     edit("pipelines/resolved/lostcities.yaml", "seed: 0", "seed: 1")
     shutil.copy(DATA / "v1/lostcities/agent.npz", "src/cardlab/lostcities/champion.npz")
+    Path("pipelines/inputs_study/dvc.lock").unlink(missing_ok=True)
     out, err = check(1)
+    assert "inputs_study has not been run" in out
     assert "evaluate@blackjack: metrics/blackjack.json is modified" in err and "is not the champion" in err
     assert "resolved/lostcities.yaml is not what conf/" in err and out.count("its results are from commit") == 3

@@ -1,0 +1,131 @@
+# dvc repro pipelines/inputs_study/dvc.yaml
+vars:
+  - stage: python3 ../stage.py
+  - inputs/named.yaml
+
+stages:
+  inputs:
+    foreach: ${watch}  # There is no such stage unless a configuration names an agent or a module.
+    do:
+      desc: Hash the files that the configurations name, so that a change to one is seen.
+      cmd: ${stage} inputs inputs
+      always_changed: true
+      outs:
+        - inputs/hashes.json: {cache: false}
+
+  plan:
+    cmd: ${stage} plan params.yaml trials.jsonl
+    deps:
+      - ../../conf
+      - inputs
+      - ../stage.py
+      - ../../src/cardlab/__init__.py
+      - ../../src/cardlab/agents
+      - ../../src/cardlab/arena
+      - ../../src/cardlab/core
+      - ../../src/cardlab/games/__init__.py
+      - ../../src/cardlab/games/base.py
+      - ../../src/cardlab/games/lostcities
+      - ../../src/cardlab/games/rewards.py
+      - ../../src/cardlab/games/streams.py
+      - ../../src/cardlab/learn/__init__.py
+      - ../../src/cardlab/learn/config.py
+      - ../../src/cardlab/learn/loop.py
+      - ../../src/cardlab/learn/table_config.py
+      - ../../src/cardlab/runs
+      - ../../src/cardlab/workflow
+    params:
+      - params.yaml: [experiment, every_trial, smoke, questions]
+    outs:
+      - trials.jsonl: {cache: false}
+
+  sweep:
+    cmd: ${stage} sweep params.yaml outputs trials.jsonl
+    deps:
+      - trials.jsonl
+      - ../stage.py
+      - ../../src/cardlab/__init__.py
+      - ../../src/cardlab/agents
+      - ../../src/cardlab/arena/__init__.py
+      - ../../src/cardlab/arena/duel.py
+      - ../../src/cardlab/arena/evaluation.py
+      - ../../src/cardlab/arena/intervals.py
+      - ../../src/cardlab/arena/play.py
+      - ../../src/cardlab/arena/summary.py
+      - ../../src/cardlab/arena/text.py
+      - ../../src/cardlab/core
+      - ../../src/cardlab/games/__init__.py
+      - ../../src/cardlab/games/base.py
+      - ../../src/cardlab/games/lostcities
+      - ../../src/cardlab/games/rewards.py
+      - ../../src/cardlab/games/streams.py
+      - ../../src/cardlab/learn/__init__.py
+      - ../../src/cardlab/learn/advantages.py
+      - ../../src/cardlab/learn/config.py
+      - ../../src/cardlab/learn/fused
+      - ../../src/cardlab/learn/loop.py
+      - ../../src/cardlab/learn/loss.py
+      - ../../src/cardlab/learn/networks.py
+      - ../../src/cardlab/learn/optimizer.py
+      - ../../src/cardlab/learn/ppo.py
+      - ../../src/cardlab/learn/process.py
+      - ../../src/cardlab/learn/referee.py
+      - ../../src/cardlab/learn/rollout.py
+      - ../../src/cardlab/learn/sparse.py
+      - ../../src/cardlab/learn/table_config.py
+      - ../../src/cardlab/runs
+      - ../../src/cardlab/workflow/__init__.py
+      - ../../src/cardlab/workflow/cluster.py
+      - ../../src/cardlab/workflow/compose.py
+      - ../../src/cardlab/workflow/folders.py
+      - ../../src/cardlab/workflow/ingredients.py
+      - ../../src/cardlab/workflow/launchers.py
+      - ../../src/cardlab/workflow/learners.py
+      - ../../src/cardlab/workflow/learning.py
+      - ../../src/cardlab/workflow/machine.py
+      - ../../src/cardlab/workflow/models.py
+      - ../../src/cardlab/workflow/planning.py
+      - ../../src/cardlab/workflow/provenance.py
+      - ../../src/cardlab/workflow/pyfunc.py
+      - ../../src/cardlab/workflow/records.py
+      - ../../src/cardlab/workflow/relocate.py
+      - ../../src/cardlab/workflow/schema.py
+      - ../../src/cardlab/workflow/stages/__init__.py
+      - ../../src/cardlab/workflow/stages/resolved.py
+      - ../../src/cardlab/workflow/stages/studying.py
+      - ../../src/cardlab/workflow/stages/watching.py
+      - ../../src/cardlab/workflow/store.py
+      - ../../src/cardlab/workflow/study.py
+      - ../../src/cardlab/workflow/sweep.py
+      - ../../src/cardlab/workflow/tracking.py
+      - ../../src/cardlab/workflow/training.py
+    params:
+      - params.yaml: [name]
+    outs:
+      - outputs: {cache: false}
+
+  compare:
+    foreach: ${questions}
+    do:
+      cmd: ${stage} compare outputs/${key} results/${key}.json results/${key}.png
+      deps:
+        - outputs/${key}
+        - ../stage.py
+        - ../../src/cardlab/__init__.py
+        - ../../src/cardlab/agents
+        - ../../src/cardlab/arena
+        - ../../src/cardlab/core
+        - ../../src/cardlab/games/__init__.py
+        - ../../src/cardlab/games/base.py
+        - ../../src/cardlab/games/lostcities
+        - ../../src/cardlab/games/rewards.py
+        - ../../src/cardlab/games/streams.py
+        - ../../src/cardlab/lostcities/champion.npz
+        - ../../src/cardlab/report
+        - ../../src/cardlab/runs
+        - ../../src/cardlab/workflow/__init__.py
+        - ../../src/cardlab/workflow/stages/__init__.py
+        - ../../src/cardlab/workflow/stages/reporting.py
+      outs:
+        - results/${key}.json: {cache: false}
+        - results/${key}.png: {cache: false}
