@@ -10,7 +10,7 @@ export PATH := $(BIN):$(PATH)
 # Modules are compiled when first imported, not all at install. Without that cache every start is slow.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: all install check diff test test-slow lint bench champion
+.PHONY: all install check diff test test-slow lint bench champion hands
 
 all: install
 	"$(BIN)/dvc" repro
@@ -55,3 +55,8 @@ bench: .venv/.bench
 champion: install
 	"$(BIN)/dvc" repro pipelines/champion/dvc.yaml
 	cp pipelines/champion/outputs/champion.npz src/cardlab/lostcities/champion.npz
+	$(MAKE) hands
+
+hands: install
+	"$(BIN)/dvc" repro pipelines/hands/dvc.yaml
+	cp pipelines/hands/outputs/hands.npz src/cardlab/lostcities/hands.npz

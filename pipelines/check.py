@@ -15,7 +15,10 @@ from typing import Any
 import yaml
 
 PROJECT = Path(__file__).resolve().parents[1]
-SHIPPED = {"pipelines/champion": ("outputs/champion.npz", "src/cardlab/lostcities/champion.npz")}
+SHIPPED = {
+    "pipelines/champion": ("outputs/champion.npz", "src/cardlab/lostcities/champion.npz"),
+    "pipelines/hands": ("outputs/hands.npz", "src/cardlab/lostcities/hands.npz"),
+}
 MOST_NAMED = 3  # causes for a stage
 
 
@@ -81,7 +84,7 @@ def misshipped() -> Iterator[str]:
     for pipeline, (made, shipped) in SHIPPED.items():
         md5 = hashlib.md5((PROJECT / shipped).read_bytes()).hexdigest() if (PROJECT / shipped).exists() else None
         if not any(hashes(stage, "outs").get(made, "") == md5 for stage in locked(pipeline).values()):
-            yield f"{shipped} is not the champion that {pipeline}/dvc.lock records"
+            yield f"{shipped} is not the file that {pipeline}/dvc.lock records"
 
 
 def origin(pipeline: str) -> str:

@@ -121,6 +121,16 @@ def test_the_champions_pipeline_at_smoke_size(clone):
     assert "wins" in run("cardlab arena pipelines/champion/outputs/champion.npz random --deals 5 --suits 6 --rounds 3")
 
 
+def test_the_hands_pipeline_at_smoke_size(clone):
+    settings = {"agents": ["champion"], "games": 300, "test_games": 60, "steps": 300}
+    params = Path("pipelines/hands/params.yaml")
+    params.write_text(yaml.safe_dump(yaml.safe_load(params.read_text()) | settings))
+    assert stages_run("dvc repro pipelines/hands/dvc.yaml") == {"hands"}
+    assert undeclared("pipelines/hands") == {}
+    gains = json.loads(Path("pipelines/hands/gains.json").read_text())
+    assert len(gains) == 2 and all(gain["low"] > 0 for gain in gains.values())
+
+
 def test_an_install_from_git_trains_and_reports_outside_the_checkout(clone, tmp_path, monkeypatch):
     run(
         f"{sys.executable} -m pip install --no-deps --target ../site git+{Path.cwd().as_uri()}"
@@ -182,5 +192,5 @@ def test_the_check_names_what_an_edit_makes_stale_and_nothing_else(checkout):
     Path("pipelines/inputs_study/dvc.lock").unlink(missing_ok=True)
     out, err = check(1)
     assert "inputs_study has not been run" in out
-    assert "evaluate@blackjack: metrics/blackjack.json is modified" in err and "is not the champion" in err
-    assert "resolved/lostcities.yaml is not what conf/" in err and out.count("its results are from commit") == 3
+    assert "evaluate@blackjack: metrics/blackjack.json is modified" in err and "champion.npz is not the file" in err
+    assert "resolved/lostcities.yaml is not what conf/" in err and out.count("its results are from commit") == 4

@@ -1,0 +1,13 @@
+"""Trains search's judge of hands, on this project's own src/ as ../stage.py explains."""
+
+import runpy
+import sys
+from pathlib import Path
+
+if __name__ == "__main__":
+    shared = runpy.run_path(str(Path(__file__).resolve().parents[1] / "stage.py"))
+    shared["enter_venv"]()
+    sys.path.insert(0, str(shared["PROJECT"] / "src"))
+    from cardlab.lostcities.hands_training import train
+
+    train(*map(Path, sys.argv[1:]))
