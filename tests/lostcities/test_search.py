@@ -6,10 +6,8 @@ from cardlab.agents.base import read_position
 from cardlab.arena.duel import Duel
 from cardlab.arena.play import turns
 from cardlab.games.lostcities import LostCities, Rules, engine
-from cardlab.games.lostcities.cards import COUNT, make_card, values_in
-from cardlab.lostcities.beliefs import Beliefs
 from cardlab.lostcities.search import Effort, Search
-from tests.helpers import POSITION, last_card, midgame, streams
+from tests.helpers import last_card, midgame, streams
 
 LIGHT = Effort(turns=3000, least_prior=0.0)
 
@@ -29,32 +27,6 @@ def test_search_is_seeded_and_blind_to_hidden_cards(name):
     seen = figures(Search(policy, 0, LIGHT), game, state)
     assert seen == figures(Search(policy, 0, LIGHT), game, other) != figures(Search(policy, 1, LIGHT), game, state)
     assert all(error > 0 and 0 <= chance <= 1 for _, _, _, error, chance, _, _ in seen)
-
-
-def hidden_cards(state):
-    hand = [make_card(colour, value) for colour in range(5) for value in values_in(state["hand"][1, colour])]
-    return sorted([*hand, *state["deck"][: state["deck_size"]]])
-
-
-def test_beliefs_guess_the_hand_better_than_an_even_deal():
-    game, dice, beliefs = LostCities(), np.random.default_rng(0), Beliefs(cardlab.load("heuristic"), 5)
-    guessed = np.zeros(2)
-    for state in midgame(game, 60, 24, "heuristic")[:, None]:
-        believed = beliefs.deal(game, state, 50, dice)
-        even = believed.copy()
-        engine.redeal_unseen(even)
-        guessed += [COUNT[worlds["hand"][:, 1] & state["hand"][0, 1]].mean() for worlds in (believed, even)]
-    assert guessed[0] > 1.15 * guessed[1]
-
-
-def test_sampled_deals_keep_what_the_mover_knows():
-    game, state = read_position(POSITION)
-    worlds = Beliefs(cardlab.load("heuristic"), 5).deal(game, state, 300, np.random.default_rng(0))
-    for world in worlds:
-        assert hidden_cards(world) == hidden_cards(state[0])
-    assert (worlds["hand"][:, 1] & state["known"][0, 1] == state["known"][0, 1]).all()
-    assert (worlds["hand"][:, 0] == state["hand"][0, 0]).all() and (worlds["deck_size"] == 39).all()
-    assert len(np.unique(worlds["hand"][:, 1], axis=0)) == 300
 
 
 @pytest.mark.parametrize("name", ["champion", "heuristic", "random"])

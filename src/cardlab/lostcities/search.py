@@ -18,7 +18,8 @@ from cardlab.games.streams import Purpose, spawn
 from cardlab.lostcities.beliefs import Beliefs
 from cardlab.lostcities.playouts import Playouts, forecasts, play_out
 
-WIN_POINTS = 120.0  # Moves are compared by margin + this × winning chance: the match first, the margin second.
+# Moves are compared by margin + this × winning chance. Chances are the noisier figure: at 120, search wins no more.
+WIN_POINTS = 30.0
 _LEAST_BELIEVED = 1e-3  # A smaller probability counts as this one.
 _MOST_BATCHES = 24  # Near a round's end a batch is few turns, and its fixed cost is what takes the time.
 _LEAST_KEPT = 4  # batches for a move that is asked about, so that its figure is worth showing when the choice is clear
@@ -29,19 +30,19 @@ _COUNTING = threading.Lock()  # Threads that share a search count its beliefs on
 class Effort:
     """Work is counted in turns played out, never in seconds, so a seed fixes the result."""
 
-    turns: int = 18_000
+    turns: int = 26_000
     moves: int = 4  # The policy's favourites go straight into the race ...
     least_prior: float = 0.001  # ... unless it likes them less than this.
     last_cards: int = 6  # From here playouts are short, and one turn more or less decides much ...
     last_moves: int = 16  # ... so this many moves race.
     batch: int = 32  # deals between looks at the evidence
-    evidence: float = 0.5  # standard errors by which a move must beat the policy's own
-    trust: float = 0.1  # and further points, for each factor of e by which a network likes the move less
+    evidence: float = 0.25  # standard errors by which a move must beat the policy's own
+    trust: float = 0.04  # and further points, for each factor of e by which a network likes the move less
     hopeless: float = 2.5  # standard errors behind the leader at which a move is dropped
     outsiders: int = 6  # further moves that race, of those that look best at a glance
     glance_deals: int = 8
     glance_turns: int = 4  # how far a glance plays on, if a referee can forecast the rest
-    negligible: float = 0.2  # points; a move that can hardly lead by more is dropped too
+    negligible: float = 0.1  # points; a move that can hardly lead by more is dropped too
 
 
 class Candidate(NamedTuple):
