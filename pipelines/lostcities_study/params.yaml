@@ -1,19 +1,17 @@
-# Each line is a sweep, as `cardlab train -m` takes it.
+# Each line is a sweep, as `cardlab train -m` takes it. Its keys override those of every_trial.
 name: lostcities study
 experiment: null  # smoke: the same questions in a minute
 launcher: hydra/launcher=joblib
-every_trial: game=lostcities agent.steps=4000000 seed=0,1,2,3,4 tracking.experiment=cardlab-studies
+every_trial: >-
+  game=lostcities seed=5,6,7,8,9 agent.steps=4800000 agent.max_stalls=1 evaluation.deals=2000
+  tracking.experiment=cardlab-studies
 smoke: agent.steps=2048 agent.envs=32 agent.minibatch=512 agent.width=8 evaluation.deals=10 seed=0
 
 questions:
-  rewards:
-    - reward=score,score_bonus,diff,diff_bonus,end_diff,win
-  exploration:
-    - reward=diff,end_diff agent.gae_lambda=0.8 agent.entropy=0.04
-    - reward=diff,end_diff agent.gae_lambda=0.95 agent.entropy=0.12
-  encodings_at_equal_turns:
-    - game.observation=symmetric
-    - experiment=post game.observation=flat901,flat_top
-  encodings_at_equal_time:  # Budgets follow the training speeds in docs/performance.md.
-    - game.observation=symmetric
-    - experiment=post game.observation=flat901,flat_top agent.steps=1500000
+  reward_settings:  # A search, so it has seeds of its own.
+    - >-
+      reward=score,score_bonus,diff,diff_bonus,end_diff,win agent.gae_lambda=0.75,0.95 agent.entropy=0.05,0.15
+      seed=0,1 agent.steps=1600000 evaluation.deals=1000
+  rewards:  # Each with the setting that won most often in that search.
+    - reward=score,score_bonus,diff,end_diff,win agent.gae_lambda=0.75 agent.entropy=0.15
+    - reward=diff_bonus agent.gae_lambda=0.75 agent.entropy=0.05
