@@ -17,6 +17,7 @@ from cardlab.lostcities.log import read_log
 from cardlab.lostcities.record import write_log
 from cardlab.lostcities.saved import SavedGame, read_record
 from cardlab.lostcities.view import step
+from cardlab.lostcities.words import explain
 from cardlab.positions import typed
 from tests.helpers import DATA, POSITION, ROOT, last_card, streams
 
@@ -170,6 +171,12 @@ def test_advice_from_a_log_is_that_of_the_position_typed_out(cli):
     assert idea["move"]["card"] == "G2" and idea["verdict"] == "worse" and idea["margin_loss"] > 5
     words = cli("advise", ROOT / "examples" / "game.txt")[1]
     assert "40 in the deck" in words and "known in their hand  B7" in words and "Your idea: play G2" in words
+
+
+def test_an_idea_that_costs_no_winning_chance_shows_no_minus_zero():
+    advice = cardlab.advise(TYPED + "deck: 40\nmove: G2 expedition deck")
+    advice["idea"]["win_chance_loss"] = 0.0
+    assert "points, +0.0% to win" in explain(advice, "champion")
 
 
 @pytest.mark.parametrize(

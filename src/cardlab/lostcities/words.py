@@ -22,7 +22,7 @@ def explain(advice: dict[str, Any], judge: str) -> str:
     rows = [
         (
             describe_move(row["move"]),
-            f"{row['margin']:+.1f} ±{row['margin_error']:.1f}",
+            f"{row['margin']:+z.1f} ±{row['margin_error']:.1f}",
             f"{row['win_chance']:.1%} ±{100 * row['win_chance_error']:.1f}",
             row["verdict"],
         )
@@ -53,7 +53,9 @@ def _position(position: dict[str, Any], deck: int) -> list[str]:
 def _worth(idea: dict[str, Any]) -> str:
     if idea["verdict"] == "best":
         return "The coach would do the same."
-    gap = f"{-idea['margin_loss']:+.1f} ±{idea['margin_loss_error']:.1f} points, {-idea['win_chance_loss']:+.1%} to win"
+    gap = (
+        f"{-idea['margin_loss']:+z.1f} ±{idea['margin_loss_error']:.1f} points, {-idea['win_chance_loss']:+z.1%} to win"
+    )
     return f"It is {'close to' if idea['verdict'] == 'close' else 'worse than'} the best: {gap}."
 
 
@@ -76,11 +78,11 @@ def describe_review(result: dict[str, Any]) -> str:
     lines += ["", tabulate(rows, ["turn", "", "winning chance after your move", "", ""], "plain", floatfmt=".0%")]
     lines += ["", "Costliest decisions:" if result["mistakes"] else "No decision was clearly worse than the coach's."]
     for row in result["mistakes"][:_SHOWN_MISTAKES]:
-        loss = f"{row['margin_loss']:+.1f} ±{row['margin_loss_error']:.1f}"
+        loss = f"{row['margin_loss']:+z.1f} ±{row['margin_loss_error']:.1f}"
         lines += [
             f"  Turn {row['turn']}, holding {' '.join(row['position']['hand'])}, with {row['deck']} in the deck:",
             f"    You chose to {describe_move(row['move'])}. Better: {describe_move(row['better'])}.",
-            f"    Worth {loss} points and {row['win_chance_loss']:+.1%} to win.",
+            f"    Worth {loss} points and {row['win_chance_loss']:+z.1%} to win.",
             *_indented(row["ranked"][0]["facts"], 3),
         ]
     return "\n".join([*lines, "Moves are judged only on what you could know. Close means within the noise."])
