@@ -20,3 +20,7 @@ questions:
     - game.observation=flat901 agent.network=mlp agent.width=128 agent.steps=2020000
     - game.observation=flat_top agent.network=mlp agent.width=128 agent.steps=2530000
     - game.observation=symmetric agent.network=mlp agent.width=128 agent.steps=2120000
+  # Whether the budget decides the answer: all of the discard piles or their top cards, with three times the turns.
+  longer:
+    - game.observation=flat901,flat_top agent.network=mlp agent.width=128 agent.steps=14400000
+    - game.observation=flat901,flat_top agent.network=shared agent.steps=14400000
