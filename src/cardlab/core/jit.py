@@ -2,7 +2,7 @@
 
 Numba notices an edit only in a kernel's own file, not in the helpers it inlines. So each
 kernel is cached in a folder named after a hash of its module and of all it imports from this
-package. The folder is in the user's cache, which also serves a read-only install.
+package, apart from the plumbing in core/. The folder is in the user's cache, which also serves a read-only install.
 """
 
 import functools
@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.caching import FunctionCache
 from numba.extending import register_jitable
 
 from cardlab.core import sources
@@ -22,11 +23,22 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 # Kernels only fill arrays they are given, so they run without Numba's allocator and its reference counts.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
+_PLUMBING = ("cardlab/__init__.py", "cardlab/core/")  # No kernel contains code or constants from these.
 
 if vars(numba.config)["DISABLE_JIT"]:
     # Numba widens small integers and lets unsigned ones wrap. NumPy's scalars do neither, and would play other games.
     vars(numba.config)["DISABLE_JIT"] = False
     say("note: NUMBA_DISABLE_JIT is set aside, since cardlab's engines give the right results only when compiled.")
+
+
+class _Cache(FunctionCache):
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        """A file that a crash left empty or cut short is forgotten, and its kernel is compiled again."""
+        try:
+            return super().load_overload(sig, target_context)
+        except Exception:  # Unpickling a damaged file may raise anything.
+            self.flush()
+            return None
 
 
 def kernel(function: F, *, also: str = "", fastmath: bool = False) -> F:
@@ -40,7 +52,7 @@ def kernel(function: F, *, also: str = "", fastmath: bool = False) -> F:
     home = Path(previous or os.environ.get("XDG_CACHE_HOME") or Path("~/.cache").expanduser())
     config.CACHE_DIR = str(home / "cardlab" / "kernels" / _fingerprint(function.__module__, also))
     try:
-        compiled.enable_caching()
+        compiled._cache = _Cache(function)  # What `enable_caching` does; Numba has no public way to choose the class.
     except RuntimeError:
         pass  # Nowhere is writable: compile on each start.
     finally:
@@ -60,4 +72,5 @@ def inline(function: F) -> F:
 
 @functools.cache
 def _fingerprint(*modules: str) -> str:
-    return hashlib.sha256(repr(sources.hashes(sources.closure(modules))).encode()).hexdigest()[:16]
+    files = {name: path for name, path in sources.closure(modules).items() if not name.startswith(_PLUMBING)}
+    return hashlib.sha256(repr(sources.hashes(files | {"options": Path(__file__)})).encode()).hexdigest()[:16]
