@@ -4,7 +4,6 @@ import importlib
 import pkgutil
 from typing import TYPE_CHECKING, Any
 
-from cardlab.core import moved
 from cardlab.core.errors import CardlabError
 
 if TYPE_CHECKING:
@@ -14,7 +13,7 @@ if TYPE_CHECKING:
     from cardlab.positions.advice import advise
     from cardlab.workflow.library import evaluate, train
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["CardlabError", "__version__", "advise", "compare", "evaluate", "grade", "load", "train"]
 
 _HOMES = {
@@ -26,13 +25,11 @@ _HOMES = {
     "train": "cardlab.workflow.library",
 }
 
-moved.install()
-
 
 def __getattr__(name: str) -> Any:
     if name in _HOMES:
         return pkgutil.resolve_name(f"{_HOMES[name]}:{name}")
-    if name == "envs" or f"cardlab.{name}" in moved.MOVED:
+    if name == "envs":
         return importlib.import_module(f"cardlab.{name}")
     raise AttributeError(f"module 'cardlab' has no attribute {name!r}")
 

@@ -12,7 +12,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from cardlab.agents.files import Trained
-from cardlab.core import moved, storage
+from cardlab.core import storage
 from cardlab.core.errors import CardlabError
 
 CHECKPOINT = storage.Format("cardlab checkpoint", 1)
@@ -63,7 +63,6 @@ class Training:
     """
 
     def __init__(self, learner: Learner, checkpoint: Path, identity: Mapping[str, Any]) -> None:
-        moved.share_names(type(learner), moved.RENAMED["learn.loop:Learner"])
         self.learner, self.checkpoint, self.identity = learner, checkpoint, identity
         self.curves = Curves()
         if checkpoint.exists():
