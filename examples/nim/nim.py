@@ -37,6 +37,7 @@ class Nim(Game):
     seats = 2
     dtype = state_dtype(2, ("sticks", np.int32))
     Rules = Rules
+    payoff = "result"  # Only winning counts. A game for stakes says "margin".
 
     def restart(self, states: np.ndarray) -> None:
         fresh = np.zeros(states["done"].sum(), self.dtype)

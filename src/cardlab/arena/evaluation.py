@@ -53,10 +53,12 @@ class Simulation(NamedTuple):
 def simulate(game: Game, settings: Evaluation, on_progress: Callable[[int], object] = int) -> Simulation:
     """Each fixed policy alone, or against `heuristic` in a game for two."""
     deals = spawn(settings.seed, Purpose.EVALUATION, max(settings.deals, _ASSIGNMENT_GAMES if game.seats == 1 else 0))
-    baselines = {}
-    for name in game.baselines():
-        agent = Baseline(name)
-        baselines[name] = _alone(game, agent, deals) if game.seats == 1 else _against(game, agent, "heuristic", deals)
+    agents, baselines = {name: Baseline(name) for name in game.baselines()}, {}
+    for name, agent in agents.items():
+        if game.seats == 1:
+            baselines[name] = _alone(game, agent, deals)
+        else:
+            baselines[name] = Duel(game, agent, agents["heuristic"]).play(deals).summary()
         on_progress(1)
     return Simulation(deals, baselines)
 
@@ -109,10 +111,6 @@ def monitor(game: Game, rival: Agent | None = None) -> Callable[[Agent], dict[st
         return figures
 
     return measure
-
-
-def _against(game: Game, agent: Agent, baseline: str, deals: np.ndarray) -> dict[str, Any]:
-    return Duel(game, agent, Baseline(baseline)).play(deals).summary()
 
 
 def _alone(game: Game, agent: Agent, deals: np.ndarray) -> dict[str, Any]:

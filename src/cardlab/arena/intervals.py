@@ -1,17 +1,41 @@
 """95% intervals over independent units: pairs of games, single hands, or training seeds."""
 
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import stdtrit
 
 
 class Estimate(NamedTuple):
-    """`low` and `high` are None where a single unit gives no interval."""
+    """`low` and `high` are None where there is no interval: for a single unit, or for units that all agree."""
 
     mean: float
     low: float | None
     high: float | None
+
+    @classmethod
+    def of(cls, estimate: "Estimate | Mapping[str, Any]") -> "Estimate":
+        """An estimate, or its form in a JSON file, without its interval if that has no width."""
+        mean, low, high = estimate if isinstance(estimate, Estimate) else (estimate[key] for key in cls._fields)
+        if low is None or high is None or not varies(np.array([low, high])):
+            return cls(mean, None, None)
+        return cls(mean, low, high)
+
+    @property
+    def side(self) -> int:
+        """+1 if the whole interval is above 0, -1 if it is below, and otherwise 0."""
+        return 0 if self.low is None or self.high is None else int(self.low > 0) - int(self.high < 0)
+
+    def shifted(self, by: float) -> "Estimate":
+        if self.low is None or self.high is None:
+            return Estimate(self.mean + by, None, None)
+        return Estimate(self.mean + by, self.low + by, self.high + by)
+
+
+def varies(values: np.ndarray) -> bool:
+    """Whether the values differ by more than rounding. Values that happen to agree say nothing of their spread."""
+    return not np.allclose(values, values[0], rtol=1e-6, atol=1e-12)
 
 
 def _quantile(count: int) -> float:
@@ -21,7 +45,7 @@ def _quantile(count: int) -> float:
 def mean_interval(values: np.ndarray) -> Estimate:
     """Student's t interval."""
     mean, count = float(np.mean(values, dtype=float)), len(values)
-    if count < 2:
+    if not varies(values):
         return Estimate(mean, None, None)
     half = _quantile(count) * float(np.std(values, ddof=1, dtype=float)) / count**0.5
     return Estimate(mean, mean - half, mean + half)
@@ -59,4 +83,4 @@ def ratio_interval(amounts: np.ndarray, cases: np.ndarray, is_share: bool = Fals
     if is_share:
         return _wilson(ratio, ratio * (1 - ratio) / variance if variance > 1e-18 else units, _quantile(units))
     half = _quantile(units) * variance**0.5
-    return Estimate(ratio, ratio - half, ratio + half)
+    return Estimate.of(Estimate(ratio, ratio - half, ratio + half))

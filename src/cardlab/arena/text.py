@@ -3,20 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+from cardlab.arena.formatting import percent, points
 from cardlab.core import catalogue
-
-
-def _estimate(estimate: Mapping[str, Any], form: str) -> str:
-    mean = format(estimate["mean"], form)
-    return mean if estimate["low"] is None else f"{mean} [{estimate['low']:{form}}, {estimate['high']:{form}}]"
-
-
-def percent(estimate: Mapping[str, Any]) -> str:
-    return _estimate(estimate, ".1%")
-
-
-def points(estimate: Mapping[str, Any], digits: int = 1) -> str:
-    return _estimate(estimate, f"+.{digits}f")
 
 
 def describe_duel(duel: Mapping[str, Any]) -> str:

@@ -19,6 +19,7 @@ Policy = Callable[[States, np.ndarray], np.ndarray]
 """Maps unfinished games, and a random stream for each, to one move for each."""
 
 NO_ACTION = -1
+PAYOFFS = ("result", "margin")
 
 
 def state_dtype(seats: int, *fields: tuple[Any, ...]) -> np.dtype:
@@ -26,7 +27,7 @@ def state_dtype(seats: int, *fields: tuple[Any, ...]) -> np.dtype:
     shared: list[Any] = [
         ("stream", np.uint64),  # deals the cards
         ("score", np.float32, (seats,)),  # points so far, over the whole game
-        ("result", np.float32, (seats,)),  # the payoff once done: +1 for a win, -1 for a loss
+        ("result", np.float32, (seats,)),  # once done: +1 for a win and -1 for a loss, or the amount won
         ("turns", np.int32),
         ("mover", np.int8),
         ("done", np.bool_),
@@ -122,18 +123,26 @@ class Tabular(NamedTuple):
 
 
 class Game(ABC):
-    """A game for one or two seats, under one choice of its rules."""
+    """A game for one or two seats, under one choice of its rules.
+
+    A game for two sets `payoff` to what its players play for: "result" for the `result` field, as
+    when only winning counts, or "margin" for a seat's `score` less the other's, as with stakes.
+    Every verdict, rating and gate uses it. If it is not set, they need both to agree.
+    """
 
     name: ClassVar[str]
     seats: ClassVar[int]
     dtype: ClassVar[np.dtype]
     Rules: ClassVar[type]  # a frozen dataclass: the `game.*` configuration keys
+    payoff: ClassVar[str | None] = None
     rules_version: ClassVar[int] = 1
     observed_by: ClassVar[str] = "observation"  # the rule, if it has one, that says only what an agent sees
     offers: ClassVar[Mapping[str, str]] = {}  # of a game from outside the package; see `core/catalogue.py`
     rules: Any
 
     def __init__(self, rules: Any = None) -> None:
+        if isinstance(self.payoff, str) and self.payoff not in PAYOFFS:
+            raise CardlabError(f'{type(self).__name__}.payoff must be "result" or "margin", not "{self.payoff}"')
         self.rules = self.Rules() if rules is None else rules
 
     @classmethod
@@ -198,7 +207,7 @@ class Game(ABC):
         return type(self)(dataclasses.replace(self.rules, **{self.observed_by: trained.options()[self.observed_by]}))
 
     def statistics(self, states: States) -> dict[str, np.ndarray]:
-        """Figures worth watching about finished games, each [games, seats]."""
+        """Metrics worth watching about finished games, each [games, seats]."""
         return {}
 
     def may_loop(self, states: States, moves: np.ndarray) -> np.ndarray:

@@ -39,6 +39,7 @@ class LostCities(Game):
     seats = 2
     dtype = engine.STATE
     Rules = Rules
+    payoff = "result"
 
     def restart(self, states: States) -> None:
         engine.restart(states, self.rules.suits, self.rules.rounds, self.rules.turn_limit)
