@@ -18,8 +18,8 @@ def double(x):
 @pytest.mark.parametrize("suffix", ["nbi", "nbc"])
 def test_a_cache_file_that_is_empty_or_cut_short_is_made_again(suffix, kept, tmp_path, monkeypatch):
     def hits_at_a_fresh_start():
+        sys.modules.pop("doubling", None)
         double = importlib.import_module("doubling").double
-        del sys.modules["doubling"]
         assert double(21) == 42
         return len(double.stats.cache_hits)
 
