@@ -65,11 +65,8 @@ def test_a_run_logged_later_has_the_commit_and_diff_of_its_training(cli, store, 
     assert first == second and model.model_uri in first and run.info.status == "FINISHED"
     assert (tags["mlflow.source.git.commit"], tags["mlflow.source.git.dirty"]) == (trained_at, "true")
     assert tags["dvc.experiment"] == "lucky-deal" and tags["cardlab.device"].startswith("cpu") and tags["package.numpy"]
-    assert (
-        "+new"
-        in record("run")["diff"]
-        == Path(client.download_artifacts(run.info.run_id, "uncommitted.diff", ".")).read_text()
-    )
+    assert "+new" in record("run")["diff"] and tags["cardlab.diff_sha256"] == record("run")["diff_sha256"]
+    assert {artifact.path for artifact in client.list_artifacts(run.info.run_id)} == {"config.yaml", "provenance.json"}
     assert len(client.get_metric_history(run.info.run_id, "regret")) == 1
     assert model.name == "blackjack_qlearning_smoke_state=total_seed=0" and model.params == run.data.params
     assert {metric.key: metric.value for metric in model.metrics}["regret"] == run.data.metrics["regret"]
@@ -182,6 +179,14 @@ def test_a_changed_input_stops_a_resume_and_is_named_in_a_rerun(cli, monkeypatch
     assert status == 1 and "agent.opponent changed" in err
     status, _, err = cli("train", "--from", "run", "out=again", "tracking.enabled=false")
     assert status == 0 and "an input has changed (agent.opponent)" in err
+
+
+def test_a_run_is_not_evaluated_against_an_opponent_that_has_changed(capsys):
+    shutil.copy(DATA / "v1/lostcities/agent.npz", "rival.npz")
+    run = cardlab.train(*TINY, "agent.steps=1", "agent.opponent=rival.npz")
+    assert cardlab.evaluate(run)["vs_opponent"] == run.metrics["vs_opponent"]
+    shutil.copy(cardlab.lostcities.CHAMPION, "rival.npz")
+    assert "vs_opponent" not in cardlab.evaluate(run) and "rival.npz has changed" in capsys.readouterr().err
 
 
 def test_changed_code_stops_a_resume_unless_that_is_asked_for(cli, monkeypatch):

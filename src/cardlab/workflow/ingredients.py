@@ -1,4 +1,4 @@
-"""Everything beyond its configuration that decides what a training gives: its code, and its input files."""
+"""Input hashes: what decides a training's result besides its configuration, namely its code and its input files."""
 
 import hashlib
 import tempfile
@@ -18,21 +18,24 @@ _OFFERS_USED = ("exact", "table")  # for the curves and for policy.csv
 _NAMED = 3  # files in a message
 
 
-class Ingredients(NamedTuple):
+class InputHashes(NamedTuple):
     """SHA-256 hashes, by a file's relative path or by the key that names it."""
 
     code: dict[str, str]  # cardlab's own
-    inputs: dict[str, str]  # other agents, and the user's modules
+    inputs: dict[str, str]  # the opponent and initial agents, and the user's modules
 
     @classmethod
-    def of(cls, config: Config, company: Company) -> "Ingredients":
+    def of(cls, config: Config, agents: Company) -> "InputHashes":
         offers = catalogue.entry(config.game.name).offers
         addresses = [LEARNERS[config.agent_name][1], *(offers[name] for name in _OFFERS_USED if name in offers)]
         modules = [_TRAINING_LOOP, type(config.game).__module__, *(a.partition(":")[0] for a in addresses)]
         code = sources.closure(filter(_is_ours, [*modules, reward_module(config)]))
-        agents = {f"agent.{key}": agent_hash(agent) for key, agent in company._asdict().items()}
-        inputs = {key: digest for key, digest in agents.items() if digest} | module_hashes(user_modules(config))
+        digests = {f"agent.{key}": agent_hash(agent) for key, agent in agents._asdict().items()}
+        inputs = {key: digest for key, digest in digests.items() if digest} | module_hashes(user_modules(config))
         return cls(sources.hashes(code), inputs)
+
+
+Ingredients = InputHashes
 
 
 def user_modules(config: Config) -> list[str]:
@@ -51,7 +54,7 @@ def module_hashes(modules: Iterable[str]) -> dict[str, str]:
 
 
 def agent_hash(agent: Agent | None) -> str | None:
-    """That of its file, wherever the file is. A built-in policy has none."""
+    """The hash of the agent's file, wherever that file is. A built-in policy has none."""
     if not isinstance(agent, files.Trained):
         return None
     with tempfile.TemporaryDirectory() as folder:
@@ -60,7 +63,7 @@ def agent_hash(agent: Agent | None) -> str | None:
 
 
 def named_agent_hash(name: str) -> str | None:
-    """The same without opening a file, which may need modules that are not imported."""
+    """The `agent_hash` of a name. A file is hashed unopened, since it may need modules that are not imported."""
     if name in loading.BASELINES or name.startswith(loading.MODEL_SCHEMES):
         return agent_hash(loading.load_agent(name))
     path = loading.path_of(name)

@@ -17,15 +17,15 @@ from cardlab.workflow import learners, machine
 from cardlab.workflow.schema import Config
 
 
-def prepare(config: Config, company: learners.Company) -> Learner:
+def prepare(config: Config, agents: learners.Company) -> Learner:
     machine.check_memory(config)
-    return learners.build(config, company)
+    return learners.build(config, agents)
 
 
 def learn(
     config: Config,
     learner: Learner,
-    rival: Agent | None,
+    opponent: Agent | None,
     folder: Path,
     name: str,
     on_curves: Callable[[list[Row]], None],
@@ -45,7 +45,7 @@ def learn(
             on_curves(curves)
 
         try:
-            training.run(evaluation.monitor(learner.agent().trained_on, rival), sink, config.checkpoint_seconds)
+            training.run(evaluation.monitor(learner.agent().trained_on, opponent), sink, config.checkpoint_seconds)
         except Interrupted:
             raise Interrupted(f"Saved in {folder}. Give the same command again to resume.") from None
         except TrainingError as error:

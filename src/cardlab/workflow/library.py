@@ -15,7 +15,8 @@ from cardlab.arena.compare import choose_game
 from cardlab.core import plugins, settings
 from cardlab.core.errors import CardlabError
 from cardlab.core.progress import progress_bar, say
-from cardlab.workflow import learners, planning, tracking, training
+from cardlab.workflow import folders, learners, planning, provenance, tracking, training
+from cardlab.workflow.ingredients import agent_hash
 from cardlab.workflow.records import Record
 from cardlab.workflow.schema import Config
 
@@ -50,7 +51,7 @@ def train(*overrides: str, config_dir: plugins.Folder = None, record: str | os.P
     config = planning.configure(_texts(overrides), folder, recorded)
     if recorded:
         recorded.remark(config)
-    outcome = training.run(config, training.label(config, overrides), config.out)
+    outcome = training.run(config, folders.label(config, overrides), config.out)
     return Run(**vars(runs.Run.load(outcome.folder)), label=outcome.label, model=outcome.model)
 
 
@@ -74,7 +75,6 @@ def evaluate(
     """
     plugins.load(config_dir)
     is_run = isinstance(agent, os.PathLike | str) and os.path.isfile(Path(agent, runs.CONFIG))  # noqa: PTH113 - any name
-    recorded = settings.flatten(runs.read_config(Path(agent))) if is_run else {}  # type: ignore[arg-type]
     terms = runs.evaluation_of(Path(agent)) if is_run else {}  # type: ignore[arg-type]
     given = {key: value for key, value in (("deals", deals), ("seed", seed)) if value is not None}
     plan = settings.parse(evaluation.Evaluation, terms | given)
@@ -82,15 +82,23 @@ def evaluate(
         trained = getattr(getattr(player, "policy", player), "trained_on", None)
         played = trained if trained and game in (None, game_of(player)) else choose_game([player], game, {})
         player.check(played)
-        rival = _rival(recorded.get("agent.opponent"))
+        opponent = _opponent(Path(agent)) if is_run else None  # type: ignore[arg-type]
         simulation = evaluation.simulate(played, plan)
-        with progress_bar("evaluation", evaluation.pairs(played, simulation, rival), "pairs") as bar:
-            return evaluation.evaluate(played, player, simulation, rival, bar.update)
+        with progress_bar("evaluation", evaluation.pairs(played, simulation, opponent), "pairs") as bar:
+            return evaluation.evaluate(played, player, simulation, opponent, bar.update)
 
 
-def _rival(name: object) -> Agent | None:
+def _opponent(folder: Path) -> Agent | None:
+    """The agent that a run trained against, unless it is gone or its name now stands for another agent."""
+    name = runs.read_config(folder)["agent"].get("opponent")
+    if name is None:
+        return None
     try:
-        return None if name is None else learners.load_company("agent.opponent", str(name))
+        opponent, record = learners.load_company("agent.opponent", str(name)), provenance.read(folder)
+        recorded = (record.latest.inputs or {}).get("agent.opponent") if record else None
+        if recorded not in (None, agent_hash(opponent)):
+            raise CardlabError(f"agent.opponent: {name} has changed since the run trained against it")
+        return opponent
     except CardlabError as error:
         say(f"warning: vs_opponent is left out: {error}")
         return None
@@ -99,4 +107,4 @@ def _rival(name: object) -> Agent | None:
 def log(folder: Path, experiment: str | None = None) -> str:
     """Log a finished run to MLflow, or complete its log. Returns the URI of its model."""
     config = Config(runs.read_config(folder) | {"tracking": {"experiment": experiment}}, trusted=False)
-    return tracking.log_folder(config, folder, training.label(config, []))
+    return tracking.log_folder(config, folder, folders.label(config, []))

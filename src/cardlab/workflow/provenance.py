@@ -3,6 +3,8 @@
 `provenance.json` holds times and commits, so it is no output of a DVC stage, and DVC may put other
 results beside it. So a finished record carries a hash of the results that it describes, and
 counts only while that hash holds.
+
+The only text of a file that a new record holds is the project's diff, and `public` leaves that out.
 """
 
 import contextlib
@@ -21,15 +23,16 @@ from typing import Any
 from cardlab import __version__, runs
 from cardlab.core import settings, sources, storage
 from cardlab.core.errors import CardlabError
-from cardlab.workflow.ingredients import Ingredients, changed, user_modules
+from cardlab.workflow.ingredients import InputHashes, changed
 from cardlab.workflow.schema import Config
 from cardlab.workflow.store import project_root
 
-FORMAT = storage.Format("cardlab provenance", 1)
+FORMAT = storage.Format("cardlab provenance", 2)
 _TICKET = storage.Format("cardlab tracking", 1)  # what a run folder of release 0.1 has in its place
 _PACKAGES = ("numpy", "numba", "scipy", "torch", "hydra-core", "mlflow", "dvc")
-_WRITTEN_BY_STAGES = (":(exclude,top,glob)**/dvc.lock", ":(exclude,top)metrics", ":(exclude,top,glob)**/resolved/*")
+_WRITTEN_BY_STAGES = (":(exclude,top,glob)**/dvc.lock", ":(exclude)metrics", ":(exclude,top,glob)**/resolved/*")
 _MAX_DIFF = 1 << 20  # characters
+_TEXTS = ("diff", "modules")  # the fields that hold the text of files
 
 
 @dataclass(frozen=True)
@@ -43,18 +46,28 @@ class Provenance:
     started: str | None = None
     commit: str | None = None
     dirty: bool | None = None
-    diff: str = ""  # uncommitted changes to tracked files
+    diff: str = ""  # uncommitted changes to the project's tracked files
+    diff_sha256: str | None = None  # of the uncommitted changes in the whole repository, if there are any
+    send_diff: bool = False  # whether `tracking.diff` asked for the diff to go to MLflow
     dvc_experiment: str | None = None
     packages: dict[str, str] = field(default_factory=dict)
     device: str | None = None
-    code: dict[str, str] | None = None  # as in `Ingredients`
+    code: dict[str, str] | None = None  # as in `InputHashes`
     inputs: dict[str, str] | None = None
-    modules: dict[str, str] = field(default_factory=dict)  # the source of the user's own
+    modules: dict[str, str] = field(default_factory=dict)  # the user's source, if release 0.2 began the run
     resumed: tuple[dict[str, Any], ...] = ()  # the same facts for each resumption under other conditions
     results: str | None = None  # `results_hash`, once training has ended
 
     def content(self) -> dict[str, Any]:
         return FORMAT.stamp(dataclasses.asdict(self))
+
+    def public(self) -> dict[str, Any]:
+        """The content that may leave this machine: facts and hashes, without the text of any file."""
+
+        def facts(fields: dict[str, Any]) -> dict[str, Any]:
+            return {key: value for key, value in fields.items() if key not in _TEXTS}
+
+        return facts(self.content()) | {"resumed": [facts(later) for later in self.resumed]}
 
     def save(self, folder: Path) -> None:
         storage.write_json(folder / runs.PROVENANCE, self.content())
@@ -64,10 +77,19 @@ class Provenance:
         """With the conditions under which it last trained."""
         return dataclasses.replace(self, **self.resumed[-1]) if self.resumed else self
 
-    def differences(self, now: Ingredients) -> list[str]:
+    def changed_inputs(self, now: InputHashes) -> str:
+        """The inputs that differ from the recorded ones. Another release may have followed other imports."""
+        if self.inputs is None:
+            return ""
+        if self.cardlab == __version__:
+            return changed(self.inputs, now.inputs)
+        both = self.inputs.keys() & now.inputs.keys()
+        return changed({key: self.inputs[key] for key in both}, {key: now.inputs[key] for key in both})
+
+    def differences(self, now: InputHashes) -> list[str]:
         latest = self.latest
-        pairs = (("the code", latest.code, now.code), ("an input", latest.inputs, now.inputs))
-        found = ((what, changed(then, own)) for what, then, own in pairs if then is not None)
+        code = "" if latest.code is None else changed(latest.code, now.code)
+        found = (("the code", code), ("an input", latest.changed_inputs(now)))
         return [f"{what} has changed ({names})" for what, names in found if names]
 
 
@@ -75,26 +97,24 @@ def experiment_name(config: Config) -> str:
     return config.tracking.experiment or f"cardlab-{config.game.name}"
 
 
-def begin(config: Config, name: str, ingredients: Ingredients, device: str) -> Provenance:
-    modules = {path: file.read_text("utf-8") for path, file in sources.closure(user_modules(config)).items()}
-    conditions = _conditions(ingredients, device)
-    return Provenance(uuid.uuid4().hex, name, experiment_name(config), modules=modules, **conditions)
+def begin(config: Config, name: str, hashes: InputHashes, device: str) -> Provenance:
+    return Provenance(uuid.uuid4().hex, name, experiment_name(config), **_conditions(hashes, device))
 
 
-def resume(record: Provenance, ingredients: Ingredients, device: str) -> Provenance:
-    now, before = _conditions(ingredients, device), record.latest
+def resume(record: Provenance, hashes: InputHashes, device: str) -> Provenance:
+    now, before = _conditions(hashes, device), record.latest
     same = all(now[key] == getattr(before, key) for key in ("cardlab", "packages", "device", "code", "inputs"))
     return record if same else dataclasses.replace(record, resumed=(*record.resumed, now))
 
 
-def _conditions(ingredients: Ingredients, device: str) -> dict[str, Any]:
+def _conditions(hashes: InputHashes, device: str) -> dict[str, Any]:
     return {
         "cardlab": __version__,
         "started": datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
         **checkout(),
         "packages": packages(),
         "device": device,
-        **ingredients._asdict(),
+        **hashes._asdict(),
     }
 
 
@@ -107,22 +127,33 @@ def packages() -> dict[str, str]:
 
 
 def checkout() -> dict[str, Any]:
-    """The state of the git repository around the current folder, if there is one."""
-    commit = _git("rev-parse", "HEAD").strip() or None
-    diff = _git("diff", "--no-ext-diff", "--no-color", "HEAD", "--", ":/", *_WRITTEN_BY_STAGES) if commit else ""
+    """The state of the git repository around the current folder, if there is one. That folder is the project."""
+    commit = _git("rev-parse", "HEAD").decode().strip() or None
+    everywhere = _diff(":/") if commit else b""
+    diff = _diff(".").decode(errors="replace") if everywhere else ""
     return {
         "commit": commit,
-        "dirty": bool(diff) if commit else None,
+        "dirty": bool(everywhere) if commit else None,
         "diff": diff if len(diff) <= _MAX_DIFF else f"{diff[:_MAX_DIFF]}\n(The diff is cut short here.)\n",
+        "diff_sha256": hashlib.sha256(everywhere).hexdigest() if everywhere else None,
         "dvc_experiment": os.environ.get("DVC_EXP_NAME"),
     }
 
 
-def _git(*arguments: str) -> str:
+def _diff(pathspec: str) -> bytes:
+    """The changes as git would store them.
+
+    Unlike `git diff`, `diff-index` ignores the user's settings for reading diffs. So it runs no
+    `textconv` filter, which may decrypt a file, and does not look inside submodules.
+    """
+    return _git("diff-index", "--patch", "--full-index", "HEAD", "--", pathspec, *_WRITTEN_BY_STAGES)
+
+
+def _git(*arguments: str) -> bytes:
     try:
-        return subprocess.run(["git", *arguments], capture_output=True, check=True).stdout.decode(errors="replace")
+        return subprocess.run(["git", *arguments], capture_output=True, check=True).stdout
     except (OSError, subprocess.CalledProcessError):
-        return ""
+        return b""
 
 
 def results_hash(folder: Path) -> str:

@@ -1,9 +1,11 @@
 """Reaching the MLflow store: `MLFLOW_TRACKING_URI`, or SQLite in the project's folder."""
 
 import contextlib
-import logging
+import errno
+import hashlib
 import os
 import re
+import sqlite3
 import tempfile
 import threading
 from collections.abc import Iterator
@@ -14,27 +16,12 @@ import filelock
 
 from cardlab.core import storage
 from cardlab.core.errors import CardlabError
-from cardlab.workflow import relocate
+from cardlab.workflow import mlflow_settings, relocate
 
-QUIET = {  # MLflow contacts nobody but its store.
-    "MLFLOW_DISABLE_TELEMETRY": "true",
-    "MLFLOW_MODEL_CATALOG_URI": "",
-    "MLFLOW_DISABLE_AGENT_HINT": "1",
-}
-_ENVIRONMENT = {
-    **QUIET,
-    "MLFLOW_LOGGING_LEVEL": "ERROR",
-    # A busy server is asked again at once and after two seconds, or when it says. The default retries for minutes.
-    "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "2",
-    "MLFLOW_HTTP_REQUEST_BACKOFF_FACTOR": "1",
-    "MLFLOW_HTTP_REQUEST_BACKOFF_JITTER": "0",
-    "MLFLOW_HTTP_REQUEST_TIMEOUT": "10",
-    "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
-    "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
-    "MLFLOW_RECORD_ENV_VARS_IN_MODEL_LOGGING": "false",
-}
 _SQLITE = "sqlite:///"
 _PATIENCE = 4.0  # seconds for a server's first answer
+_PASSWORD = re.compile(r"(?<=://)\S*@")  # with the user's name, in a URL
+_DISK_FULL = (errno.ENOSPC, errno.EFBIG)
 
 
 def project_root() -> Path:
@@ -42,14 +29,19 @@ def project_root() -> Path:
     return Path(os.environ.get("DVC_ROOT") or ".").resolve()
 
 
+class StoreError(CardlabError):
+    """The store could not be reached, or refused a request."""
+
+
 class Store:
-    """A connection that has been seen to work. Only to `create` something does it make a new SQLite file."""
+    """A connection that has been seen to work. Only to `create` something does it make a new SQLite file.
+
+    Every use of `client` or `mlflow` belongs inside `with store.trying(...)`.
+    """
 
     def __init__(self, create: bool = True) -> None:
-        for name, value in _ENVIRONMENT.items():
-            os.environ.setdefault(name, value)
         self.uri = os.environ.get("MLFLOW_TRACKING_URI") or f"{_SQLITE}mlflow.db"
-        self.address = re.sub(r"//[^/@]*@", "//", self.uri)  # for messages: without any password
+        self.address = _PASSWORD.sub("", self.uri).partition("?")[0]  # for messages
         self.database: Path | None = None
         if self.uri.startswith(_SQLITE):
             from sqlalchemy import make_url
@@ -59,18 +51,15 @@ class Store:
             if not create and not self.database.exists():
                 raise CardlabError(f"there is no MLflow store at {self.address}; go to its folder, or set DVC_ROOT")
         try:
-            self._connect()
+            with mlflow_settings.applied():
+                self._connect()
         except Exception as error:
-            raise CardlabError(
-                f"cannot reach the MLflow store at {self.address}: {brief(error)}\n"
-                "Check MLFLOW_TRACKING_URI, or train with tracking.enabled=false and use `cardlab log` later."
-            ) from None
+            advice = "" if self.database else "; check MLFLOW_TRACKING_URI and the server"
+            raise StoreError(f"cannot reach {self._explained(error)}{advice}") from None
 
     def _connect(self) -> None:
         import mlflow
 
-        for name in ("mlflow", "alembic", "urllib3"):
-            logging.getLogger(name).setLevel(logging.ERROR)
         self.mlflow: Any = mlflow
         if self.database:
             self.database.parent.mkdir(parents=True, exist_ok=True)
@@ -106,22 +95,29 @@ class Store:
         if problem := outcome[0] if outcome else TimeoutError(f"no answer in {_PATIENCE:g} seconds"):
             raise problem
 
-    @contextlib.contextmanager
-    def exclusive(self) -> Iterator[None]:
-        """Keep other cardlab processes out of a SQLite store."""
-        lock = filelock.FileLock(f"{self.database}.lock") if self.database else contextlib.nullcontext()
-        with lock:
-            yield
+    def exclusive(self) -> filelock.BaseFileLock:
+        """A lock that keeps this machine's other cardlab processes out of the store. Its holder may take it again."""
+        if self.database:
+            return filelock.FileLock(f"{self.database}.lock", is_singleton=True)
+        name = hashlib.sha256(os.fsencode(f"{Path('~').expanduser()} {self.address}")).hexdigest()[:16]
+        return filelock.FileLock(Path(tempfile.gettempdir(), f"cardlab-{name}.lock"), is_singleton=True)
 
     @contextlib.contextmanager
     def trying(self, action: str) -> Iterator[None]:
-        """Turn whatever MLflow, its database or its server raises into a line that names the store."""
+        """Apply cardlab's settings, and turn whatever MLflow, its database or its server raises into one line."""
         try:
-            yield
+            with mlflow_settings.applied():
+                yield
         except CardlabError:
             raise
         except Exception as error:
-            raise CardlabError(f"cannot {action} in the MLflow store at {self.address}: {brief(error)}") from None
+            raise StoreError(f"cannot {action} in {self._explained(error)}") from None
+
+    def _explained(self, error: Exception) -> str:
+        cause = _cause(error)
+        full = getattr(cause, "sqlite_errorcode", None) in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE)
+        advice = "; free some disk space" if full or getattr(cause, "errno", None) in _DISK_FULL else ""
+        return f"the MLflow store at {self.address}: {brief(error)}{advice}"
 
     def experiment(self, name: str) -> str:
         """The id of the experiment of this name, which is created if need be."""
@@ -154,8 +150,13 @@ def _sqlite_uri(database: Path, like: str = _SQLITE) -> str:
     return make_url(like).set(database=str(database)).render_as_string()
 
 
-def brief(error: BaseException) -> str:
-    """The innermost cause of an error, in a line."""
+def _cause(error: BaseException) -> BaseException:
     while cause := error.__cause__ or (None if error.__suppress_context__ else error.__context__):
         error = cause
-    return (str(error).strip().splitlines() or [type(error).__name__])[0][:200]
+    return error
+
+
+def brief(error: BaseException) -> str:
+    """The innermost cause of an error, in a line and without any URL's password."""
+    cause = _cause(error)
+    return (_PASSWORD.sub("", str(cause)).strip().splitlines() or [type(cause).__name__])[0][:200]

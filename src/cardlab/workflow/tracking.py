@@ -19,37 +19,46 @@ from cardlab.core.errors import CardlabError
 from cardlab.core.progress import say
 from cardlab.core.settings import flatten
 from cardlab.learn.loop import Row
-from cardlab.workflow import models, provenance
+from cardlab.workflow import mlflow_settings, models, provenance
 from cardlab.workflow.provenance import Provenance, experiment_name
 from cardlab.workflow.schema import Config
-from cardlab.workflow.store import Store, brief
+from cardlab.workflow.store import Store, StoreError
 
 RUN_TAG = "cardlab.run"
 _AGENT_TAG, _RESULTS_TAG = "cardlab.agent_sha256", "cardlab.results"
-_NO_FIGURES = ("baselines", "evaluation")  # of the agent's, in metrics.json
+_NOT_METRICS = ("baselines", "evaluation")  # These keys of metrics.json do not measure the agent.
 _MAX_NAME = 250  # MLflow's limit on a run's name
 _ROWS_AT_ONCE = 25  # MLflow takes 1,000 metrics in a request.
 
 
 class Tracker:
-    """Creating one connects to the store, and fails at once if it cannot. Later failures only warn."""
+    """Creating one connects to the store, and fails at once if it cannot. A later failure does not stop training."""
 
-    def __init__(self, config: Config, name: str, parent: str | None = None) -> None:
+    def __init__(self, config: Config, name: str, parent: str | None = None, store: Store | None = None) -> None:
         self.config, self.name, self._parent = config, name, parent
-        self._store = Store() if config.tracking.enabled else None
+        self._store = store or (_store_for_training() if config.tracking.enabled else None)
         self._sender = ThreadPoolExecutor(1)  # A slow store never holds up training.
         self._run = ""
         self._logged_step, self._rows = -1, list[Row]()
-        self.failure: str | None = None
+        self._failed = False
+
+    @contextlib.contextmanager
+    def running(self) -> Iterator[None]:
+        """However the work inside ends, its MLflow run is not left RUNNING.
+
+        MLflow's settings stay applied throughout, since it is unsafe for the sending thread to
+        change the environment while other threads may read it.
+        """
+        with mlflow_settings.applied() if self._store else contextlib.nullcontext():
+            try:
+                yield
+            except BaseException as error:
+                self.stop("FAILED" if isinstance(error, Exception) else "KILLED")
+                raise
 
     def start(self, folder: Path, record: Provenance | None = None) -> None:
         """Open the MLflow run that the folder's record names by its token, or create it."""
-        self.folder = folder
-        self._record = record or provenance.read(folder) or provenance.of_results(folder)
-        if self._store:
-            self._experiment = self._store.experiment(
-                self.config.tracking.experiment or self._record.experiment or experiment_name(self.config)
-            )
+        self._attach(folder, record or provenance.read(folder) or provenance.of_results(folder))
         self._attempt(self._open)
 
     def log_curves(self, curves: list[Row]) -> None:
@@ -63,23 +72,42 @@ class Tracker:
             self._attempt(lambda store: store.client.set_terminated(self._run, status))
 
     def finish(self, curves: list[Row], metrics: Mapping[str, Any]) -> str | None:
-        """Log whatever the store still lacks, and the model. Returns the model's URI."""
+        """Log whatever the store still lacks, and the model. Returns the model's URI, or says how to log it later."""
         self._sender.shutdown()
-        self._rows, self.failure = curves, None  # The store may be back.
-        return self._attempt(lambda store: self._send_all(store, metrics))
-
-    def _attempt(self, action: Callable[[Store], Any]) -> Any:
-        if self._store is None or self.failure:
-            return None
         try:
-            return action(self._store)
-        except Exception as error:
-            self.failure = f"{self._store.address}: {brief(error)}"
-            say(
-                f"warning: MLflow logging failed ({self.failure}). "
-                f"Nothing is lost: `cardlab log {shlex.quote(str(self.folder))}` logs the run."
-            )
+            return self._complete(self._store, curves, metrics) if self._store else None
+        except CardlabError as error:
+            command = shlex.join(["cardlab", "log", str(self.folder)])
+            later = f"`{command}`" if metrics else "the evaluate stage"  # `cardlab log` takes only an evaluated run.
+            say(f"warning: {error}. The run is saved, and {later} logs it.")
             return None
+
+    def log_finished(self, folder: Path, metrics: Mapping[str, Any]) -> str:
+        """Log a folder whose training has ended, or complete its log. Returns the model's URI."""
+        assert self._store
+        self._attach(folder, provenance.of_results(folder))
+        return self._complete(self._store, storage.read_json(folder / runs.CURVES), metrics)
+
+    def _attach(self, folder: Path, record: Provenance) -> None:
+        self.folder, self._record = folder, record
+        if self._store:
+            name = self.config.tracking.experiment or record.experiment or experiment_name(self.config)
+            self._experiment = self._store.experiment(name)
+
+    def _attempt(self, action: Callable[[Store], object]) -> None:
+        """After one failure the store is left alone until `finish`, which sends all that it missed."""
+        if self._store and not self._failed:
+            try:
+                with self._store.trying(f"log {self.folder}"):
+                    action(self._store)
+            except CardlabError:
+                self._failed = True
+
+    def _complete(self, store: Store, curves: list[Row], metrics: Mapping[str, Any]) -> str:
+        """The lock keeps a second process from finding the same things missing, and sending them too."""
+        self._rows = curves
+        with store.trying(f"log {self.folder}"), store.exclusive():
+            return self._send_all(store, metrics)
 
     def _open(self, store: Store) -> Any:
         from mlflow.entities import Param
@@ -87,11 +115,11 @@ class Tracker:
         parameters = {key: str(value) for key, value in flatten(self.config.training_keys()).items()}
         with store.exclusive():
             run = self._find(store, parameters) or self._create(store)
-        self._run = run.info.run_id
-        if not run.data.params:
-            store.client.log_batch(self._run, params=[Param(*item) for item in parameters.items()])
-        if run.info.status != "FINISHED":
-            store.client.update_run(self._run, "RUNNING")
+            self._run = run.info.run_id
+            if not run.data.params:
+                store.client.log_batch(self._run, params=[Param(*item) for item in parameters.items()])
+            if run.info.status != "FINISHED":
+                store.client.update_run(self._run, "RUNNING")
         self._logged_step = int(run.data.metrics.get("train/step", -1))
         return run
 
@@ -106,7 +134,8 @@ class Tracker:
         if run:  # The token was left behind by an earlier training.
             self._record = provenance.unknown(results)
         twins = store.client.search_runs([self._experiment], f"tags.`{_AGENT_TAG}` = '{agent}'")
-        same = (t for t in twins if t.data.tags.get(_RESULTS_TAG, results) == results and t.data.params == parameters)
+        twins = [twin for twin in twins if twin.data.tags.get(_RESULTS_TAG, results) == results]
+        same = (twin for twin in twins if parameters.items() <= twin.data.params.items())  # Some keys were retired.
         return next(same, None) or store.find_run(self._experiment, RUN_TAG, self._record.token)
 
     def _create(self, store: Store) -> Any:
@@ -130,13 +159,14 @@ class Tracker:
         if _RESULTS_TAG not in run.data.tags:
             client.log_artifact(self._run, str(self.folder / runs.CONFIG))
             if self._record.latest.code is not None:
-                client.log_dict(self._run, self._record.content(), runs.PROVENANCE)
-            if self._record.diff:
-                client.log_text(self._run, self._record.diff, "uncommitted.diff")
+                client.log_dict(self._run, self._record.public(), runs.PROVENANCE)
+        # A diff without a hash is one that release 0.2 took, through filters and beyond the project.
+        if self._record.send_diff and self._record.diff and self._record.diff_sha256:
+            client.log_text(self._run, self._record.diff, "uncommitted.diff")
         model = models.log(store, self._run, self.folder / runs.AGENT, self._record.modules)
         model_id = model.removeprefix("models:/")
         held = {metric.key for metric in client.get_logged_model(model_id).metrics or ()}
-        figures = _metrics({key: value for key, value in metrics.items() if key not in _NO_FIGURES}, model=model_id)
+        final = _metrics({key: value for key, value in metrics.items() if key not in _NOT_METRICS}, model=model_id)
         tags = {
             **(source_tags(self._record) if self._record.resumed else {}),
             **{
@@ -148,7 +178,7 @@ class Tracker:
             _RESULTS_TAG: provenance.results_hash(self.folder),
             models.MODEL_TAG: model,
         }
-        new = [m for m in figures if m.key not in held or run.data.metrics.get(m.key) != m.value]
+        new = [m for m in final if m.key not in held or run.data.metrics.get(m.key) != m.value]
         client.log_batch(self._run, new, tags=[RunTag(*item) for item in tags.items()])
         if run.info.status != "FINISHED":
             client.set_terminated(self._run)
@@ -159,9 +189,17 @@ class Tracker:
         return bool(metrics) and "evaluation" in self.config.values
 
 
+def _store_for_training() -> Store:
+    try:
+        return Store()
+    except StoreError as error:
+        raise StoreError(f"{error}. With tracking.enabled=false, training needs no store.") from None
+
+
 def source_tags(record: Provenance) -> dict[str, str]:
     tags = {
         "cardlab.version": record.cardlab,
+        "cardlab.diff_sha256": record.diff_sha256,
         "cardlab.device": record.device,
         "cardlab.resumed_at": " ".join(str(later["commit"]) for later in record.resumed) or None,
         "dvc.experiment": record.dvc_experiment,
@@ -186,11 +224,11 @@ def _agent_digest(folder: Path) -> str:
     return hashlib.sha256((folder / runs.AGENT).read_bytes()).hexdigest()
 
 
-def _metrics(figures: Mapping[str, Any], step: int = 0, model: str | None = None) -> list[Any]:
+def _metrics(values: Mapping[str, Any], step: int = 0, model: str | None = None) -> list[Any]:
     from mlflow.entities import Metric
 
     now = int(time.time() * 1000)
-    flat = {key.removesuffix(".mean").replace(".", "/", 1): value for key, value in flatten(figures).items()}
+    flat = {key.removesuffix(".mean").replace(".", "/", 1): value for key, value in flatten(values).items()}
     return [Metric(key, value, now, step, model) for key, value in flat.items() if value is not None]
 
 
@@ -200,7 +238,7 @@ def parent_run(config: Config, name: str, token: str) -> Iterator[str | None]:
     if not config.tracking.enabled:
         yield None
         return
-    store = Store()
+    store = _store_for_training()
     experiment = store.experiment(experiment_name(config))
     tags = {RUN_TAG: token, **source_tags(Provenance(token, cardlab=__version__, **provenance.checkout()))}
     with store.trying("start the sweep's run"):
@@ -211,24 +249,17 @@ def parent_run(config: Config, name: str, token: str) -> Iterator[str | None]:
         yield run.info.run_id
         status = "FINISHED"
     finally:
-        with contextlib.suppress(Exception):  # Each trial has reported a store that dropped out.
+        # Each trial has reported a store that dropped out.
+        with contextlib.suppress(StoreError), store.trying("end the sweep's run"):
             store.client.set_terminated(run.info.run_id, status)
 
 
 def log_folder(config: Config, folder: Path, name: str, parent: str | None = None) -> str:
     """Log a finished run folder, or complete its log. Returns the model's URI."""
-    return _log(config, folder, name, runs.Run.load(folder).metrics, parent)
+    metrics = runs.Run.load(folder).metrics
+    return Tracker(config, name, parent, Store()).log_finished(folder, metrics)
 
 
 def log_evaluation(config: Config, folder: Path, metrics: Mapping[str, Any]) -> None:
     """Add an evaluation to the run that trained the folder's agent."""
-    _log(config, folder, f"{config.agent_name} seed={config.seed}", metrics)
-
-
-def _log(config: Config, folder: Path, name: str, metrics: Mapping[str, Any], parent: str | None = None) -> str:
-    tracker = Tracker(config, name, parent)
-    tracker.start(folder, provenance.of_results(folder))
-    model = tracker.finish(storage.read_json(folder / runs.CURVES), metrics)
-    if model is None:
-        raise CardlabError(f"{folder} could not be logged")
-    return model
+    Tracker(config, f"{config.agent_name} seed={config.seed}", store=Store()).log_finished(folder, metrics)

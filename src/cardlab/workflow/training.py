@@ -1,8 +1,6 @@
 """One training run, from its configuration to its finished folder and its record."""
 
-import contextlib
 import dataclasses
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,11 +14,11 @@ from cardlab.core.progress import say
 from cardlab.learn.loop import Learner, Row
 from cardlab.workflow import folders, learners, learning, machine, provenance
 from cardlab.workflow.folders import label
-from cardlab.workflow.ingredients import Ingredients, changed
+from cardlab.workflow.ingredients import InputHashes, changed
 from cardlab.workflow.schema import Config
 from cardlab.workflow.tracking import Tracker
 
-__all__ = ["Outcome", "Trial", "check_finished", "label", "learn", "reporting", "run"]
+__all__ = ["Outcome", "Trial", "check_finished", "label", "learn", "run"]
 
 
 @dataclass(frozen=True)
@@ -50,77 +48,68 @@ def run(
     """Train and evaluate in `folder`, by default a fresh one, or carry on from where it stopped.
 
     `parent` is the MLflow run of the sweep that this run is a trial of. `company` stands in for
-    agents whose files are on another machine.
+    opponent and initial agents whose files are on another machine.
     """
-    company = company or learners.check(config)
+    agents = company or learners.check(config)
     if folder:
         folders.check(folder, config.identity())
         if folders.is_finished(folder):
-            check_finished(folder, config, company)
+            check_finished(folder, config, agents)
             say(f"{folder} has finished already.")
             return Outcome(name, folder, runs.Run.load(folder).metrics)
-    learner = learning.prepare(config, company)
+    learner = learning.prepare(config, agents)
     tracker = Tracker(config, name, parent)
     if folder:
         claim = folders.claim(folder, config.identity())
     else:
         claim = folders.claim_fresh(Path("runs") / folders.folder_name(name, config), config.identity())
-    with claim as folder, reporting(tracker):
+    with claim as folder, tracker.running():
         if folders.is_finished(folder):  # Another process was quicker.
             return Outcome(name, folder, runs.Run.load(folder).metrics)
-        if (folder / runs.CHECKPOINT).exists() and (own := _company_of(folder, config, company)) is not company:
-            company, learner = own, learning.prepare(config, own)
-        agent, curves = learn(config, company, folder, tracker, learner)
+        if (folder / runs.CHECKPOINT).exists() and (own := _agents_at_start(folder, config, agents)) is not agents:
+            agents, learner = own, learning.prepare(config, own)
+        agent, curves = learn(config, agents, folder, tracker, learner)
         simulation = evaluation.simulate(agent.trained_on, config.evaluation)
-        metrics = evaluation.evaluate(agent.trained_on, agent, simulation, company.opponent)
+        metrics = evaluation.evaluate(agent.trained_on, agent, simulation, agents.opponent)
         storage.write_json(folder / runs.METRICS, metrics)
         model = tracker.finish(curves, metrics)
         (folder / runs.CHECKPOINT).unlink()
     return Outcome(name, folder, metrics, model)
 
 
-def _company_of(folder: Path, config: Config, company: learners.Company) -> learners.Company:
+def _agents_at_start(folder: Path, config: Config, agents: learners.Company) -> learners.Company:
     """A run that release 0.1 began, which recorded no code, keeps the agents that its names stood for then."""
     record = provenance.read(folder)
-    return company if record and record.code is not None else learners.as_in_first_release(config, company)
-
-
-@contextlib.contextmanager
-def reporting(tracker: Tracker) -> Iterator[None]:
-    """However the work ends, its MLflow run is not left RUNNING."""
-    try:
-        yield
-    except BaseException as error:
-        tracker.stop("FAILED" if isinstance(error, Exception) else "KILLED")
-        raise
+    return agents if record and record.code is not None else learners.as_in_first_release(config, agents)
 
 
 def learn(
-    config: Config, company: learners.Company, folder: Path, tracker: Tracker, learner: Learner | None = None
+    config: Config, agents: learners.Company, folder: Path, tracker: Tracker, learner: Learner | None = None
 ) -> tuple[files.Trained, list[Row]]:
     """Train in a claimed folder, and write the agent, its curves and its provenance there."""
-    learner = learner or learning.prepare(config, company)
-    ingredients, device = Ingredients.of(config, company), machine.describe_device(config)
+    learner = learner or learning.prepare(config, agents)
+    hashes, device = InputHashes.of(config, agents), machine.describe_device(config)
     record = stored = provenance.read(folder)
     if (folder / runs.CHECKPOINT).exists():
         record = record or provenance.unknown(folders.fresh_token())
-        _check_resumable(folder, record, ingredients, config.resume)
-        record = provenance.resume(record, ingredients, device)
-    elif record is None or record.code is None or record.differences(ingredients):
-        record = provenance.begin(config, tracker.name, ingredients, device)
-    record = dataclasses.replace(record, experiment=config.tracking.experiment or record.experiment, results=None)
+        _check_resumable(folder, record, hashes, config.resume)
+        record = provenance.resume(record, hashes, device)
+    elif record is None or record.code is None or record.differences(hashes):
+        record = provenance.begin(config, tracker.name, hashes, device)
+    experiment = config.tracking.experiment or record.experiment
+    record = dataclasses.replace(record, experiment=experiment, results=None)
     if record != stored:
         record.save(folder)
     tracker.start(folder)
-    agent, curves = learning.learn(config, learner, company.opponent, folder, tracker.name, tracker.log_curves)
+    agent, curves = learning.learn(config, learner, agents.opponent, folder, tracker.name, tracker.log_curves)
     provenance.seal(record, folder)
     return agent, curves
 
 
-def _check_resumable(folder: Path, record: provenance.Provenance, now: Ingredients, resume: str) -> None:
+def _check_resumable(folder: Path, record: provenance.Provenance, now: InputHashes, resume: str) -> None:
     """A checkpoint goes on under the code that made it, or under a later release."""
     before = record.latest
-    if before.inputs is not None and (names := changed(before.inputs, now.inputs)):
+    if names := before.changed_inputs(now):
         raise CardlabError(
             f"{folder} cannot resume: {names} changed since it began; restore that, or give another out="
         )
@@ -132,10 +121,10 @@ def _check_resumable(folder: Path, record: provenance.Provenance, now: Ingredien
         )
 
 
-def check_finished(folder: Path, config: Config, company: learners.Company) -> None:
+def check_finished(folder: Path, config: Config, agents: learners.Company) -> None:
     """Before a finished run stands in for this one: refuse other inputs, and remark on other code."""
-    before, now = provenance.of_results(folder).latest, Ingredients.of(config, _company_of(folder, config, company))
-    if before.inputs is not None and (names := changed(before.inputs, now.inputs)):
+    before, now = provenance.of_results(folder).latest, InputHashes.of(config, _agents_at_start(folder, config, agents))
+    if names := before.changed_inputs(now):
         raise CardlabError(f"{folder} holds a run from before {names} changed; give another out=")
     if before.code is not None and (names := changed(before.code, now.code)):
         say(f"warning: {folder} was trained before the code changed ({names}).")

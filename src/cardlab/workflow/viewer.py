@@ -12,7 +12,8 @@ from collections.abc import Callable, Iterator
 import psutil
 
 from cardlab.core.errors import CardlabError
-from cardlab.workflow.store import QUIET, Store
+from cardlab.workflow.mlflow_settings import OFFLINE
+from cardlab.workflow.store import Store
 
 _NO_BACKGROUND_JOBS = {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}  # They serve only MLflow's GenAI features.
 
@@ -24,11 +25,12 @@ def serving(port: int) -> Iterator[tuple[dict[str, str], Callable[[], object]]]:
     if store.uri.startswith("http"):
         yield _pages(store, store.address.rstrip("/")), int
         return
-    options = ["--host", "127.0.0.1", "--port", str(port), "--workers", "1", "--backend-store-uri", store.uri]
+    options = ["--host", "127.0.0.1", "--port", str(port), "--workers", "1"]
+    backend = {"MLFLOW_BACKEND_STORE_URI": store.uri}  # It may hold a password, and anyone can read a command line.
     with tempfile.TemporaryFile() as log:
         server = psutil.Popen(
             [sys.executable, "-m", "mlflow", "server", *options],
-            env=os.environ | QUIET | _NO_BACKGROUND_JOBS,
+            env=os.environ | OFFLINE | _NO_BACKGROUND_JOBS | backend,
             stdout=log,
             stderr=subprocess.STDOUT,
         )
@@ -36,7 +38,8 @@ def serving(port: int) -> Iterator[tuple[dict[str, str], Callable[[], object]]]:
             while not _answers(port):
                 if server.poll() is not None:
                     log.seek(0)
-                    raise CardlabError(f"MLflow's server stopped: {log.read().decode(errors='replace').strip()[-200:]}")
+                    last = log.read().decode(errors="replace").replace(store.uri, store.address).strip()[-200:]
+                    raise CardlabError(f"MLflow's server stopped: {last}")
                 time.sleep(0.2)
             yield _pages(store, f"http://127.0.0.1:{port}"), server.wait
         finally:
