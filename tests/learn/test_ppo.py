@@ -207,15 +207,6 @@ def test_the_default_recipe_starts_from_a_released_agent():
     assert np.isfinite(learner.advance()["referee_loss"])
 
 
-def test_a_checkpoint_with_cuda_scale_times_the_games_carries_on_with_them():
-    scaled = PPO(LostCities(), rewards.win, PPOConfig(**SMALL | {"envs": 64, "minibatch": 1024}))
-    resumed = PPO(LostCities(), rewards.win, PPOConfig(**SMALL, cuda_scale=2))
-    scaled.advance()
-    resumed.load_state_dict(scaled.state_dict())
-    assert finish(resumed) == finish(scaled)
-    np.testing.assert_equal(resumed.state_dict(), scaled.state_dict())
-
-
 FUSED = {"optimizer": "muon", "referee": 8, "fused": True}
 
 

@@ -229,14 +229,7 @@ class PPO:
             **with_referee(self.optimizer.state_dict(), self._referee_optimizer.state_dict() if self.referee else None),
         }
 
-    def make_room_for(self, state: Mapping[str, np.ndarray]) -> None:
-        """Version 0.1 played `cuda_scale` times as many games on CUDA. Its checkpoints carry on with as many."""
-        scaled = self.config.envs * self.config.cuda_scale
-        if np.size(state.get("streams", ())) == scaled > self.config.envs:
-            self._deal(scaled)
-
     def load_state_dict(self, state: Mapping[str, np.ndarray]) -> None:
-        self.make_room_for(state)
         self.progress, self._stalling = state["counters"].tolist()
         for shard, states, streams in zip(self.shards, state["states"], state["streams"], strict=True):
             as_bytes(shard.states)[:], shard.streams[:] = states, streams
