@@ -50,6 +50,9 @@ def test_the_optimal_return_to_every_digit(rules, percent):
         (6, "A A", "6", {"stay": -0.145699, "hit": 0.187973, "double": 0.190709, "split": 0.682366}),
         ("infinite", "8 8", "10", {"stay": -0.540430, "hit": -0.539826, "split": -0.480686}),
         ("infinite", "A 7", "3", {"stay": 0.148300, "hit": 0.090248, "double": 0.177641}),
+        ("infinite", "10 10", "10", {"split": 0.050617}),
+        ("infinite", "10 10", "6", {"split": 0.575590}),
+        ("infinite", "5 5", "6", {"split": 0.124312}),
     ],
 )
 def test_single_hands(decks, hand, dealer, values):
@@ -62,6 +65,18 @@ def test_a_resplit_with_room_for_one_more_hand_is_worth_a_split_to_two():
     position = {"game": "casino", "decks": "infinite", "hand": "8 8", "dealer": "6"}
     last, only, first = (cardlab.advise(position | more)["moves"][0] for more in ({"hands": 3}, {"max_hands": 2}, {}))
     assert last["value"] == pytest.approx(only["value"]) and last["value"] < first["value"]
+
+
+@pytest.mark.parametrize("decks", [1, "infinite"])
+def test_more_room_never_lowers_a_value_and_the_optimal_move_has_the_highest(decks):
+    squares = [(pair, dealer) for pair in spots.PAIRS for dealer in range(10)]
+    values = []
+    for max_hands, held in [(2, 1), (4, 3), (3, 1), (4, 2), (4, 1)]:
+        solution = solve(Rules(decks=decks, max_hands=max_hands))
+        values.append(np.array([solution.values_at(pair, dealer, held) for pair, dealer in squares]))
+    assert np.diff(values, axis=0).min() > -1e-12
+    optimal = solution.optimal_policy[spots.PAIRS].argmax(axis=2).ravel()
+    assert (values[-1][:, :SURRENDER].argmax(axis=1) == optimal).all()
 
 
 def reckless(rules, resplit):

@@ -28,6 +28,7 @@ class Casino(Game):
     dtype = engine.STATE
     Rules = Rules
     observed_by = "state"
+    optional_fields = ("hands", "dealer_natural", "legal", *_RULES)
 
     @functools.cached_property
     def _model(self) -> engine.Model:
@@ -92,7 +93,7 @@ class Casino(Game):
 
     @classmethod
     def read_position(cls, position: Mapping[str, Any]) -> tuple[Self, States]:
-        hand, dealer = notation.read_cards(position, ("hands", "dealer_natural", "legal", *_RULES))
+        hand, dealer = notation.read_cards(position, cls.optional_fields)
         game = cls.from_options({key: position[key] for key in _RULES if key in position}, "")
         rules, held = game.rules, position.get("hands", 1)
         if type(held) is not int or not 1 <= held <= rules.max_hands:

@@ -111,20 +111,23 @@ class Solution:
         """The expected winnings of a round, in first bets."""
         return self._round_value(policy, self._values(policy))
 
-    def move_values(self, policy: np.ndarray | None = None) -> np.ndarray:
+    def move_values(self, policy: np.ndarray) -> np.ndarray:
         """[hand, dealer's card, move]: the value of a move with an unsplit hand, once the dealer has no natural.
 
-        Play goes on by `policy`, or perfectly.
+        Play goes on by `policy`.
         """
-        values = self._best if policy is None else self._values(policy)
-        return values[: len(SIZE)] / self._tree.live[: len(SIZE), :, None]
+        return self._values(policy)[: len(SIZE)] / self._tree.live[: len(SIZE), :, None]
 
     def values_at(self, hand: int, dealer: int, hands: int = 1) -> np.ndarray:
-        """`move_values` for one hand among so many, which leave a split less room. Their cards are not counted."""
+        """Each move's value with the best play after it, for one of `hands` hands. The others' cards are not counted.
+
+        A player who splits need not split again, so a split is valued at the best number of hands to stop at.
+        """
         values = self._best[hand, dealer].copy()
-        if hand in PAIRS and 1 < hands < self._limit:
-            splits = self._split_values(self._always_splitting, self._best, self._limit - hands + 1)
-            values[SPLIT] = splits[spots.PAIR[hand], dealer]
+        if hand in PAIRS:
+            room = max(self._limit - hands + 1, 2)
+            splits = (self._split_values(self._always_splitting, self._best, most) for most in range(2, room + 1))
+            values[SPLIT] = max(split[spots.PAIR[hand], dealer] for split in splits)
         return values / self._tree.live[hand, dealer]
 
     def _decisions(self, policy: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
