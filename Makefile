@@ -10,7 +10,7 @@ export PATH := $(BIN):$(PATH)
 # Modules are compiled when first imported, not all at install. Without that cache every start is slow.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: all install check diff test test-slow lint bench champion hands
+.PHONY: all install pins check diff test test-slow lint bench champion hands
 
 all: install
 	"$(BIN)/dvc" repro
@@ -26,6 +26,18 @@ install: .venv/.dev
 .venv/.examples .venv/.ray .venv/.bench: .venv/.%: .venv/.dev
 	$(PIP) --editable ".[$*]"
 	touch $@
+
+# Every pin must have a wheel for each platform, with the first release of each supported Python. This reads only the
+# packages' metadata. Hydra's parser, antlr4, has no wheel anywhere, but it is plain Python.
+PYTHONS := 3.11.0 3.12.0 3.13.0
+PLATFORMS := x86_64-manylinux_2_28 aarch64-manylinux_2_28 aarch64-apple-darwin x86_64-pc-windows-msvc
+pins: install
+	@for python in $(PYTHONS); do for platform in $(PLATFORMS); do \
+		echo "Python $$python on $$platform"; \
+		MACOSX_DEPLOYMENT_TARGET=14.0 "$(BIN)/uv" pip compile pyproject.toml --quiet --extra dev --extra examples \
+			--constraint constraints.txt --python-version $$python --python-platform $$platform \
+			--only-binary :all: --no-binary antlr4-python3-runtime >/dev/null || exit 1; \
+	done; done
 
 check: install
 	"$(BIN)/python" pipelines/check.py
