@@ -1,6 +1,7 @@
 # A stage lists every project file that it imports or reads. tests/workflow/test_pipeline.py fails on one left out.
+# An output that git tracks has `persist`, or DVC would delete it before a stage that then fails.
 vars:
-  - stage: python3 pipelines/stage.py
+  - stage: python pipelines/stage.py
   - pipelines/inputs/named.yaml
 
 stages:
@@ -11,7 +12,7 @@ stages:
       cmd: ${stage} inputs pipelines/inputs
       always_changed: true
       outs:
-        - pipelines/inputs/hashes.json: {cache: false}
+        - pipelines/inputs/hashes.json: {cache: false, persist: true}
 
   configure:
     desc: Compose conf/ with params.yaml. Later stages depend only on the keys of the result that they use.
@@ -39,8 +40,8 @@ stages:
     params:
       - params.yaml:
     outs:
-      - pipelines/resolved/blackjack.yaml: {cache: false}
-      - pipelines/resolved/lostcities.yaml: {cache: false}
+      - pipelines/resolved/blackjack.yaml: {cache: false, persist: true}
+      - pipelines/resolved/lostcities.yaml: {cache: false, persist: true}
 
   simulate:
     foreach: &games  # each with the file that grades it
@@ -246,7 +247,7 @@ stages:
       outs:
         - outputs/${key}/metrics.json
       metrics:
-        - metrics/${key}.json: {cache: false}
+        - metrics/${key}.json: {cache: false, persist: true}
 
   report:
     cmd: ${stage} report outputs/report.html outputs/blackjack outputs/lostcities

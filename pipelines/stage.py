@@ -1,10 +1,13 @@
-"""Runs one pipeline stage: `python3 pipelines/stage.py STAGE PATH...`.
+"""Runs one pipeline stage: `python pipelines/stage.py STAGE PATH...`.
 
 A queued experiment runs in a copy of the project, while an editable install points at the live
 workspace. So this script puts its own src/ first on the path.
 """
 
 import os
+import shutil
+import signal
+import subprocess
 import sys
 from pathlib import Path
 
@@ -13,9 +16,11 @@ PROJECT = Path(__file__).resolve().parents[1]
 
 def enter_venv() -> None:
     """`.venv/bin/dvc repro` without activation starts the system's Python; change to the project's."""
-    python = Path(os.environ.get("DVC_ROOT", PROJECT)) / ".venv" / "bin" / "python"
-    if sys.prefix == sys.base_prefix and python.exists():
-        os.execv(python, [str(python), *sys.argv])
+    venv = Path(os.environ.get("DVC_ROOT", PROJECT), ".venv")
+    python = shutil.which(str(venv / "bin" / "python")) or shutil.which(str(venv / "Scripts" / "python.exe"))
+    if python and sys.prefix == sys.base_prefix:
+        signal.signal(signal.SIGINT, lambda *_: None)  # The stage hears Ctrl-C too, and needs time to save its work.
+        sys.exit(subprocess.call([python, *sys.argv]))
 
 
 def main() -> None:

@@ -1,7 +1,7 @@
 # dvc repro pipelines/champion/dvc.yaml
 # Outputs are not cached, so `dvc pull` of the main pipeline does not look for them.
 vars:
-  - stage: python3 ../stage.py
+  - stage: python ../stage.py
   - inputs/named.yaml
 
 stages:
@@ -12,7 +12,7 @@ stages:
       cmd: ${stage} inputs inputs
       always_changed: true
       outs:
-        - inputs/hashes.json: {cache: false}
+        - inputs/hashes.json: {cache: false, persist: true}
 
   configure:
     cmd: ${stage} configure params.yaml resolved margin match
@@ -38,8 +38,8 @@ stages:
     params:
       - params.yaml:
     outs:
-      - resolved/margin.yaml: {cache: false}
-      - resolved/match.yaml: {cache: false}
+      - resolved/margin.yaml: {cache: false, persist: true}
+      - resolved/match.yaml: {cache: false, persist: true}
 
   margin:
     desc: Learn single rounds from the score difference, on five and six colours.
@@ -189,4 +189,4 @@ stages:
       - ../../src/cardlab/workflow/stages/selecting.py
     outs:
       - outputs/champion.npz: {cache: false}
-      - selection.json: {cache: false}
+      - selection.json: {cache: false, persist: true}

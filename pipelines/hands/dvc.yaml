@@ -2,7 +2,7 @@
 stages:
   hands:
     desc: Learn which hands a strong player keeps, for search.
-    cmd: python3 stage.py params.yaml outputs/hands.npz gains.json
+    cmd: python stage.py params.yaml outputs/hands.npz gains.json
     deps:
       - stage.py
       - ../stage.py
@@ -25,4 +25,4 @@ stages:
       - params.yaml:
     outs:
       - outputs/hands.npz: {cache: false}
-      - gains.json: {cache: false}
+      - gains.json: {cache: false, persist: true}

@@ -1,6 +1,6 @@
 # dvc repro pipelines/inputs_study/dvc.yaml
 vars:
-  - stage: python3 ../stage.py
+  - stage: python ../stage.py
   - inputs/named.yaml
 
 stages:
@@ -11,7 +11,7 @@ stages:
       cmd: ${stage} inputs inputs
       always_changed: true
       outs:
-        - inputs/hashes.json: {cache: false}
+        - inputs/hashes.json: {cache: false, persist: true}
 
   plan:
     cmd: ${stage} plan params.yaml trials.jsonl
@@ -37,7 +37,7 @@ stages:
     params:
       - params.yaml: [experiment, every_trial, smoke, questions]
     outs:
-      - trials.jsonl: {cache: false}
+      - trials.jsonl: {cache: false, persist: true}
 
   sweep:
     cmd: ${stage} sweep params.yaml outputs trials.jsonl
@@ -127,5 +127,5 @@ stages:
         - ../../src/cardlab/workflow/stages/__init__.py
         - ../../src/cardlab/workflow/stages/reporting.py
       outs:
-        - results/${key}.json: {cache: false}
-        - results/${key}.png: {cache: false}
+        - results/${key}.json: {cache: false, persist: true}
+        - results/${key}.png: {cache: false, persist: true}

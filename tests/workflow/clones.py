@@ -89,7 +89,7 @@ def touched(pipeline):
     folder = Path(pipeline).resolve()
     rows = [json.loads(line) for line in Path("../watcher/touched").read_text().splitlines()]
     for name, stage in yaml.safe_load((folder / "dvc.lock").read_text())["stages"].items():
-        paths = {path for home, command, path in rows if home == str(folder) and stage["cmd"] == f"python3 {command}"}
+        paths = {path for home, command, path in rows if home == str(folder) and stage["cmd"] == f"python {command}"}
         files = {Path(path) for path in paths if not NOT_INPUTS.search(os.path.relpath(path)) and Path(path).is_file()}
         yield name, stage, files
 

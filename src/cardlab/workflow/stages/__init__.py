@@ -21,8 +21,6 @@ _MODULES = {
 
 
 def __getattr__(name: str) -> Any:
-    if name == "STAGES":
-        return {stage: __getattr__(stage) for stage in _MODULES}
     if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(importlib.import_module(f"{__name__}.{_MODULES[name]}"), name)
