@@ -1,22 +1,19 @@
 """Driving the real page."""
 
 import contextlib
-import json
 import time
 
 from playwright.sync_api import Error
 
 import cardlab
 from cardlab.games.lostcities.positions import FIELDS
-from tests.helpers import DATA
-
-SAVED = json.loads((DATA / "v1" / "game.json").read_text())
+from tests.lostcities.calls import SAVED, as_upload
 
 
 def load(page, turns=None):
     """The stored game after so many turns, against the heuristic. Returns its name."""
     content = SAVED | {"level": "medium", "moves": SAVED["moves"][:turns]}
-    return page.request.post("api/games/load", data=content).json()["name"]
+    return page.request.post("api/games/upload", data=as_upload(content)).json()["name"]
 
 
 def follow(page, log):

@@ -125,7 +125,7 @@ def test_a_review_finds_a_blunder_and_spares_close_calls():
         and worst["margin_loss"] > 2 * worst["margin_loss_error"]
     )
     assert len(result["moves"]) == 11 and len(result["mistakes"]) <= 2
-    for row in result["moves"]:  # The judgement is that of the position alone, which has no hidden card.
+    for row in result["moves"]:  # The verdict is that of the position alone, which has no hidden card.
         assert coach.analyse(*game.read_position(row["position"]), [saved.moves[row["turn"] - 1]])[
             0
         ].move == game.read_move(saved.replay()[row["turn"] - 1], row["better"])

@@ -38,18 +38,18 @@ def test_sampled_deals_keep_what_the_mover_knows(name, distinct):
 
 
 @pytest.mark.parametrize("suits", [5, 6])
-def test_judged_hands_are_closer_to_the_real_one_than_the_odds_alone_deal(suits):
+def test_the_belief_models_hands_are_closer_to_the_real_one_than_the_odds_alone_deal(suits):
     game, champion, dice = LostCities(Rules(suits=suits)), cardlab.load("champion"), np.random.default_rng(0)
     beliefs, gains = Beliefs(champion, suits), []
     states = next(going for turn, going in enumerate(self_play(champion, suits, 300, seed=7)) if turn == 20)
     for state in states[:, None]:
-        judged = hidden_hands(beliefs.deal(game, state, 60, dice), suits)
+        scored = hidden_hands(beliefs.deal(game, state, 60, dice), suits)
         plain, real = beliefs.guess(state, 200, dice)[0], hidden_hands(state, suits)
-        gains.append((judged == real).mean() - (plain == real).mean())  # the share of colours that are exactly right
+        gains.append((scored == real).mean() - (plain == real).mean())  # the share of colours that are exactly right
     assert np.mean(gains) > 3 * np.std(gains) / len(gains) ** 0.5
 
 
-def test_the_judge_is_blind_to_the_real_hand_and_to_the_names_of_colours():
+def test_the_belief_model_is_blind_to_the_real_hand_and_to_the_names_of_colours():
     game, beliefs = LostCities(), Beliefs(cardlab.load("heuristic"), 5)
     states = midgame(game, 10, 24, "heuristic")
     guesses = beliefs.guess(states, 4, np.random.default_rng(0))

@@ -153,7 +153,7 @@ def test_a_reload_while_the_opponent_thinks_raises_no_alarm(page):
     name = load(page, 1)
 
     def overtaken(route):  # The request from before the reload ends first.
-        page.request.post(f"api/games/{name}/reply", data={"turn": 1})
+        page.request.post(f"api/games/{name}/reply", data={"at": on_server(page, name)["at"]})
         route.continue_()
 
     page.route("**/reply", overtaken)

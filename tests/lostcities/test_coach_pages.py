@@ -79,7 +79,7 @@ def test_a_followed_game_ends_in_its_review_which_is_kept(page):
     enter_the_last_turn(page, WHOLE)
     expect(page.locator("#summary")).to_contain_text("You win, 26 to 22")
     page.keyboard.press("Escape")
-    expect(page.locator("#overview")).to_contain_text("25 of 25 decisions judged")
+    expect(page.locator("#overview")).to_contain_text("25 of 25 decisions evaluated")
     asked = []
     page.on("request", lambda request: asked.append(request.url))
     page.reload()
@@ -122,7 +122,7 @@ def test_stepping_trying_a_move_a_puzzle_and_playing_on(page):
     assert not page.locator("#advice, .hinted, #mistakes").count()
     click_move(page, "G10", "expedition", "deck")
     expect(page.locator("#tried")).to_contain_text("Not yet")
-    click_move(page, **page.request.get(f"api/games/{name_shown(page)}/review").json()["mistakes"][0]["better"])
+    click_move(page, **page.request.get(f"api/games/{name_shown(page)}/review/1").json()["better"])
     expect(page.locator("#tried")).to_contain_text("Solved")
     tap(page, "#leave-puzzles", "#play-on", "#play-on-start", then="mine][data-mode=table")
     assert on_server(page)["mine"] == ["Gx", "Gx"] and "G10" in hand(page) and page.is_disabled("#undo")
@@ -139,3 +139,66 @@ def test_a_position_is_set_up_by_hand(page):
     view = on_server(page)
     assert (view["theirs"], view["discards"], view["deck"]) == (["Yx", "Yx"], ["B7", "B2"], 40)
     assert sorted(view["hand"]) == sorted(HAND.split())
+
+
+def test_a_number_typed_in_set_up_loses_no_tap_and_an_impossible_one_is_explained(page):
+    def type_in(field, number):
+        page.click(f"#set-{field}", click_count=3)
+        page.keyboard.type(number)
+
+    page.goto("")
+    tap(page, "#set-up", then="mine")
+    type_in("lead", "-25")
+    tap(page, *(f"#card-{card}" for card in HAND.split()), then="mine")
+    assert len(hand(page)) == 8 and page.is_disabled("#analyse")
+    assert "no earlier rounds" in page.inner_text("#prompt") and "earlier rounds" in page.inner_text("#numbers")
+    type_in("round", "2")
+    assert "Rounds must be at least 2" in page.inner_text("#prompt")
+    type_in("rounds", "3")
+    tap(page, "#place-opponent_known", "#card-Y6", then="mine")
+    assert "Known cards were taken from a pile" in page.inner_text("#prompt") and page.is_disabled("#analyse")
+    tap(page, "#place-theirs", "#card-Y2", then="mine")
+    type_in("suits", "7")
+    assert "Colours must be a whole number from 5 to 6" in page.inner_text("#prompt")
+    type_in("suits", "6")
+    tap(page, "#analyse", then="mine][data-mode=review")
+    assert [on_server(page)[key] for key in ("suits", "rounds", "round", "lead")] == [6, 3, 2, -25]
+
+
+def test_analyse_and_play_on_keep_the_opponent_to_move(page):
+    visit(page, f"{follow(page, BLUNDER)}/review/1", "theirs")
+    page.click("#edit")
+    expect(page.locator("#mover")).to_have_text("Their turn")
+    tap(page, "#analyse", then="theirs][data-mode=review")
+    tap(page, "#play-on", "#play-on-start", then="mine][data-mode=table][data-turn='1'")
+    assert not on_server(page)["recent"][0]["mine"]
+
+    visit(page, follow(page, f"hand: {HAND}"))
+    tap(page, "#other-starts", then="theirs")
+    tap(page, "#play-on", "#play-on-start", then="mine][data-mode=table][data-turn='1'")
+
+
+def test_every_edit_of_a_followed_game_can_be_taken_back_and_remarks_stay(page):
+    visit(page, follow(page, f"hand: {HAND}\nI play R7, draw Y4  # <b>bold</b>\n# tea\nthey discard B7, draw"))
+    whole = log_of(page)
+    tap(page, "#open-log", "#edit-text", then="mine")
+    page.fill("#log-text", "")
+    tap(page, "#apply", then="dealing")
+    page.reload()
+    tap(page, "#undo", then="mine][data-turn='2'")
+    tap(page, "#undo", then="theirs")
+    page.keyboard.press("Shift+U")
+    page.wait_for_selector("[data-state=mine]")
+    tap(page, "#open-log", "#lines :text('<b>bold</b>')", then="mine][data-turn='0'")
+    page.keyboard.press("u")
+    page.wait_for_selector("[data-state=mine][data-turn='2']")
+    assert log_of(page) == whole
+
+    tap(page, "#open-log", "#lines :text('I play R7')", then="mine][data-turn='0'")
+    tap(page, "#hand [data-card=R8]", "#expedition-R", "#card-Y5", then="mine][data-turn='2'")
+    corrected = ["I play R8, draw Y5  # <b>bold</b>", "# tea", "they discard B7, draw"]
+    assert log_of(page)[1:] == corrected
+    tap(page, "#undo", then="mine")
+    tap(page, "#hand [data-card=W2]", "#pile-W", "#card-G2", then="theirs")
+    tap(page, "#open-log", "#dropped summary", "#dropped button >> nth=0", then="mine][data-turn='2'")
+    assert log_of(page)[1:] == corrected

@@ -93,7 +93,8 @@ def by_hand(saved, dice):
 @settings(max_examples=30)
 @given(played_games(), st.randoms(use_true_random=True), st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]))
 def test_any_played_game_reads_the_same_however_it_is_typed(saved, dice, encoding):
-    assert write_log(read_record(by_hand(saved, dice).encode(encoding), "file")) == write_log(saved)
+    remark, log = write_log(read_record(by_hand(saved, dice).encode(encoding), "file")).split("\n", 1)
+    assert remark.lower() == "# tuesday" and log == write_log(saved)
 
 
 @given(st.lists(st.sampled_from(WORDS.split(" "))))

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from tests.lostcities.pages import follow, load, visit
+from tests.lostcities.pages import follow, load, on_server, visit
 
 SIZES = [(360, 640), (390, 844), (844, 390), (1366, 650)]
 CROWDED = """suits: 6
@@ -49,7 +49,10 @@ def test_the_hand_the_controls_and_every_number_are_in_view(page, width, height)
 
     page.set_viewport_size({"width": width, "height": height})
     followed = follow(page, CROWDED)
-    visit(page, page.request.post(f"api/games/{followed}/play-on", data={}).json()["name"])
+    visit(
+        page,
+        page.request.post(f"api/games/{followed}/play-on", data={"at": on_server(page, followed)["at"]}).json()["name"],
+    )
     check("table", TABLE)
     page.click("#hint")
     page.wait_for_selector("#advice")

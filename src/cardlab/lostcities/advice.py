@@ -14,9 +14,12 @@ _CLEAR = 2.5  # standard errors; above 2, since the best of several estimates lo
 _NOTICEABLE = 1.5  # points; a sampled gap below this may be the network's own error
 
 
-def judge(agent: Agent, seed: int = 0) -> Search:
+def adviser(agent: Agent, seed: int = 0) -> Search:
     """The search that a coach uses, over any Lost Cities agent."""
     return Search(agent.policy, agent.seed, _EFFORT) if isinstance(agent, Search) else Search(agent, seed, _EFFORT)
+
+
+judge = adviser
 
 
 def rank(search: Search, game: Game, state: States, include: Sequence[int] = ()) -> list[dict[str, Any]]:
@@ -52,7 +55,7 @@ def _describe(game: Game, candidate: Candidate, best: Candidate) -> dict[str, An
 
 def weigh(agent: Agent, game: Game, state: States, seed: int = 0, idea: int | None = None) -> dict[str, Any]:
     """`idea` is a move of the player's own, to be valued beside the coach's."""
-    return advice_from(rank(judge(agent, seed), game, state, [] if idea is None else [idea]), game, state, idea)
+    return advice_from(rank(adviser(agent, seed), game, state, [] if idea is None else [idea]), game, state, idea)
 
 
 def advice_from(moves: list[dict[str, Any]], game: Game, state: States, idea: int | None = None) -> dict[str, Any]:

@@ -7,7 +7,7 @@ to be in the hand. A situation is made only of what the mover knows.
 
 A trained network has learned what opponents hold, better than those counts can say. Where the two
 disagree, search would take the counts' error for a better move. So for a network, many hands are
-dealt by the counts, and `hands` judges which of them a strong player would really have.
+dealt by the counts, and the belief model in `hands` scores which of them a strong player would really have.
 """
 
 from collections.abc import Iterator
@@ -24,7 +24,7 @@ from cardlab.games.streams import Purpose, spawn
 from cardlab.lostcities import hands
 
 _GAMES = 600  # of self-play to count from
-_GUESSES = 12  # hands that are judged, for each that is dealt
+_GUESSES = 12  # hands that the belief model scores, for each that is dealt
 _SITUATIONS = (len(VALUES), 9, 4, 10)  # a card's value, their expedition, the mover's, and the deck's size
 _SETS = np.array([single(value) for value in hands.SUIT], np.int16)
 _KINDS = np.array([VALUES.index(value) for value in hands.SUIT])
@@ -62,7 +62,7 @@ class Beliefs:
     """`odds[situation]` is how much likelier than under an even deal a card is to be in the hand."""
 
     def __init__(self, policy: Agent, suits: int) -> None:
-        self.suits, self.is_judged = suits, isinstance(policy, NetworkAgent)
+        self.suits, self.uses_model = suits, isinstance(policy, NetworkAgent)
         held, left = np.ones((2, np.prod(_SITUATIONS)))  # A situation never seen has even odds.
         for going in self_play(policy, suits, _GAMES):
             situations, unseen = _survey(going, suits)
@@ -85,8 +85,8 @@ class Beliefs:
 
     def deal(self, game: Game, state: States, count: int, dice: np.random.Generator) -> States:
         """`count` copies of a batch of one game, each with the unseen cards dealt anew."""
-        held = self.guess(state, count * _GUESSES if self.is_judged else count, dice)[0]
-        if self.is_judged:
+        held = self.guess(state, count * _GUESSES if self.uses_model else count, dice)[0]
+        if self.uses_model:
             scores = hands.log_odds(hands.shipped(), *hands.describe(state, held[None]))[0]
             held = dice.choice(held, count, p=softmax(scores.astype(float)))
         _, colours, cards = np.nonzero(hands.BITS[hands.in_view(state, self.suits)[-1] - held])

@@ -1,26 +1,21 @@
-"""The routes of the coach: hints, the analysis board, reviews, and the logs of games that are followed."""
+"""The routes of the coach: hints, the analysis board, and reviews."""
 
-import base64
-import binascii
 from typing import Any
 
 import numpy as np
 from fastapi import APIRouter, HTTPException
-from fastapi.responses import PlainTextResponse
 
-from cardlab.core.errors import CardlabError, printable, shown
+from cardlab.core.errors import CardlabError
 from cardlab.games.base import States
 from cardlab.games.lostcities import LostCities
-from cardlab.lostcities import advice
+from cardlab.lostcities import advice, bodies
 from cardlab.lostcities.folder import Games, check_position
 from cardlab.lostcities.kept import KeptRanking
-from cardlab.lostcities.log import read_log
-from cardlab.lostcities.record import Record, position_name, write_log
-from cardlab.lostcities.review import decision, review_by
-from cardlab.lostcities.saved import AnyGame, read_record
+from cardlab.lostcities.record import Record, check_start, position_name
+from cardlab.lostcities.review import decision
+from cardlab.lostcities.saved import AnyGame
 from cardlab.lostcities.search import Search
 from cardlab.lostcities.view import step, view
-from cardlab.web.app import Json
 
 
 def at_my_turn(record: Record) -> States:
@@ -30,27 +25,13 @@ def at_my_turn(record: Record) -> States:
     return state
 
 
-def text_in(body: dict[str, Any], key: str) -> str:
-    if not isinstance(body.get(key), str):
-        raise CardlabError(f"{key} must be text, not {shown(body.get(key))}")
-    return body[key]
-
-
-def uploaded(body: dict[str, Any]) -> AnyGame:
-    """A file comes as base64, so that its encoding is read here as `cardlab review` reads it."""
-    try:
-        content = base64.b64decode(text_in(body, "content").encode(errors="replace"), validate=True)
-    except binascii.Error:
-        raise CardlabError("content must be base64") from None
-    return read_record(content, printable(text_in(body, "name")[:100]))
-
-
 def coach_routes(games: Games, coach: Search) -> APIRouter:
     router = APIRouter()
 
     def load_at(name: str, at: str | None) -> AnyGame:
         record = games.load(name)
         check_position(record, at)
+        check_start(record)
         return record
 
     def ranking(name: str) -> KeptRanking:
@@ -66,54 +47,34 @@ def coach_routes(games: Games, coach: Search) -> APIRouter:
         return advise(record.game, at_my_turn(record)) | {"at": position_name(record)}
 
     @router.post("/advice")
-    def weigh(body: Json) -> dict[str, Any]:
-        """Any `position` of the bot protocol, and perhaps a `move` to try in it."""
-        if not isinstance(body.get("position"), dict):
-            raise CardlabError(f"position must be an object, not {shown(body.get('position'))}")
-        game, state = LostCities.read_position(body["position"])
-        return advise(game, state, game.read_move(state[0], body["move"]) if body.get("move") else None)
+    def weigh(body: bodies.Question) -> dict[str, Any]:
+        game, state = LostCities.read_position(body.position)
+        return advise(game, state, game.read_move(state[0], body.move) if body.move else None)
 
     @router.get("/games/{name}/steps")
     def steps(name: str) -> dict[str, Any]:
-        """The table after each turn, and the decisions that are judged already."""
+        """The table after each turn, and the decisions that are evaluated already."""
         record, kept = games.load(name), ranking(name)
         states = record.replay()
         mine = np.flatnonzero(states["mover"][:-1] == record.seat).tolist()
-        judged = [turn for turn in mine if kept.has(record.game, states[turn : turn + 1], [record.moves[turn]])]
+        ready = [turn for turn in mine if kept.has(record.game, states[turn : turn + 1], [record.moves[turn]])]
+        try:
+            check_start(record)
+        except CardlabError:  # Verdicts on an impossible game mean nothing. The page asks anew, and is told why.
+            ready = []
         return {
             "game": {"name": name, **view(record)},
             "steps": [step(record, states, turn) for turn in range(len(states))],
-            "decisions": [decision(record, states, turn, kept) for turn in judged],
+            "decisions": [decision(record, states, turn, kept) for turn in ready],
         }
 
-    @router.get("/games/{name}/review")
-    def go_over(name: str) -> dict[str, Any]:
-        return review_by(games.load(name), ranking(name))
-
-    @router.get("/games/{name}/review/{turn:int}")
-    def judge(name: str, turn: int, at: str | None = None) -> dict[str, Any]:
+    @router.get("/games/{name}/review/{turn}")
+    def review(name: str, turn: int, at: str | None = None) -> dict[str, Any]:
         """The page asks for one decision after another, so its progress is true, and leaving stops the work."""
         record = load_at(name, at)
         states = record.replay()
         if not 1 <= turn <= len(record.moves) or states["mover"][turn - 1] != record.seat:
             raise HTTPException(404, f"turn {turn} is no decision of yours")
         return decision(record, states, turn - 1, ranking(name))
-
-    @router.get("/games/{name}/log")
-    def download_log(name: str) -> PlainTextResponse:
-        headers = {"Content-Disposition": f'attachment; filename="lostcities-{games.path(name).stem}.txt"'}
-        return PlainTextResponse(write_log(games.load(name)), headers=headers)
-
-    @router.post("/logs")
-    def follow(body: Json) -> dict[str, Any]:
-        followed = read_log(text_in(body, "log"))
-        return {"name": games.add(followed), **view(followed)}
-
-    @router.post("/games/{name}/log")
-    def rewrite(name: str, body: Json) -> dict[str, Any]:
-        """A new turn and a corrected one alike: the whole log is read again."""
-        followed = read_log(text_in(body, "log"))
-        games.replace(name, body.get("at"), followed)
-        return {"name": name, **view(followed)}
 
     return router

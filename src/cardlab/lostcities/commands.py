@@ -10,7 +10,7 @@ from cardlab.core.commands import Commands, agent_help, between
 def add(commands: Commands) -> None:
     sub = commands.add(f"{__name__}:review", "find the mistakes in a game", agent_help(), json=True, seed=True)
     sub.add_argument("game", type=Path, metavar="GAME", help="a saved game or a log, or - for standard input")
-    sub.add_argument("--agent", metavar="AGENT", help="the judge (default: champion)")
+    sub.add_argument("--agent", metavar="AGENT", help="the adviser (default: champion)")
 
     sub = commands.add(f"{__name__}:export", "print a saved game as a log, which holds only what its player saw")
     sub.add_argument("game", type=Path, metavar="GAME")
@@ -35,7 +35,7 @@ def review(arguments: Namespace) -> None:
         load_agent(arguments.agent or "champion", seed=arguments.seed) as agent,
         progress_bar("review", len(saved.moves), "turns") as bar,
     ):
-        result = go_over(saved, advice.judge(agent, arguments.seed), bar.update)
+        result = go_over(saved, advice.adviser(agent, arguments.seed), bar.update)
     print(json.dumps(result, indent=1) if arguments.json else words.describe_review(result))
 
 

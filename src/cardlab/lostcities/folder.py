@@ -4,7 +4,7 @@ import contextlib
 import re
 import secrets
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ import filelock
 from fastapi import HTTPException
 
 from cardlab.core.errors import CardlabError, printable, shown
+from cardlab.lostcities.edits import Edits
 from cardlab.lostcities.follow import FollowedGame
 from cardlab.lostcities.record import position_name
 from cardlab.lostcities.saved import AnyGame, SavedGame, load_record, save_record
@@ -20,9 +21,9 @@ from cardlab.lostcities.view import headline
 _NAME = re.compile(r"\d{8}-\d{6}-[0-9a-f]{6}")
 
 
-def check_position(record: AnyGame, at: object, turn: object = None) -> None:
-    """Refuse a request that was made at another position. The first release's page names only the `turn`."""
-    if at not in (None, position_name(record)) or turn not in (None, len(record.moves)):
+def check_position(record: AnyGame, at: str | None) -> None:
+    """Refuse a request that was made at another position."""
+    if at not in (None, position_name(record)):
         raise HTTPException(409, "the game has moved on, perhaps in another tab")
 
 
@@ -39,6 +40,12 @@ class Games:
     def review_path(self, name: str) -> Path:
         return self.folder / "reviews" / self.path(name).name
 
+    def _edits_path(self, name: str) -> Path:
+        return self.folder / "edits" / self.path(name).name
+
+    def edits(self, name: str) -> Edits:
+        return Edits.load(self._edits_path(name))
+
     def load(self, name: str) -> AnyGame:
         return load_record(self.path(name))
 
@@ -53,25 +60,34 @@ class Games:
         return name
 
     @contextlib.contextmanager
-    def changing(self, name: str, turn: object, at: object = None) -> Iterator[SavedGame]:
+    def changing(self, name: str, at: str) -> Iterator[SavedGame]:
         """A game to change, if it still stands where the request was made: another tab may have moved on."""
         with self._writing():
             saved = self.dealt_here(name)
-            check_position(saved, at, -1 if turn is None and at is None else turn)
+            check_position(saved, at)
             yield saved
-            saved.save(self.path(name))
+            save_record(saved, self.path(name))
 
-    def replace(self, name: str, at: object, followed: FollowedGame) -> None:
-        """Give a followed game another log, on the same terms."""
+    def edit(self, name: str, at: str, change: Callable[[Edits, FollowedGame], FollowedGame]) -> FollowedGame:
+        """Put what `change` returns in the place of a followed game, on the same terms."""
         with self._writing():
             if isinstance(old := self.load(name), SavedGame):
-                raise CardlabError("only a followed game's log can be rewritten")
-            check_position(old, at or "")
-            save_record(followed, self.path(name))
+                raise CardlabError("only a followed game's log can be edited")
+            check_position(old, at)
+            edits = self.edits(name)
+            new = change(edits, old)
+            save_record(new, self.path(name))
+            try:
+                edits.save(self._edits_path(name))
+            except CardlabError:  # An edit that could not be taken back is not made.
+                save_record(old, self.path(name))
+                raise
+        return new
 
     def delete(self, name: str) -> None:
         with self._writing():
             self.review_path(name).unlink(missing_ok=True)
+            self._edits_path(name).unlink(missing_ok=True)
             self.path(name).unlink()
 
     @contextlib.contextmanager
@@ -82,10 +98,6 @@ class Games:
         except OSError as error:
             cause = f"cannot change the games in {self.folder}: {error.strerror}; give another --games folder"
             raise CardlabError(printable(cause)) from None
-
-    def recent(self) -> list[dict[str, Any]]:
-        """Every game that opens, the latest first."""
-        return [row for row in self.listed() if "error" not in row]
 
     def listed(self) -> list[dict[str, Any]]:
         """Every game, the latest first. One that does not open has an `error`."""

@@ -13,10 +13,10 @@ from cardlab.games.base import States
 from cardlab.games.lostcities import LostCities, engine, positions
 from cardlab.games.lostcities.cards import COLOURS, COUNT, HAND_SIZE, WAGER, holds, make_card, single
 from cardlab.games.lostcities.notation import LETTERS, card_names, read_card
-from cardlab.lostcities.record import deal_hidden, seen_from
-from cardlab.lostcities.turns import Turn
+from cardlab.lostcities.record import Remark, deal_hidden, seen_from
+from cardlab.lostcities.turns import ME, THEM, Turn
 
-ME, THEM = 0, 1
+THEIR_TURN = "it is their turn: write it down, then ask again"
 
 
 class FollowedGame:
@@ -28,6 +28,8 @@ class FollowedGame:
         self.game = game
         self.moves: list[int] = []
         self.notes: list[str] = []  # what is possible, but against the rules of a match
+        self.remarks: list[Remark] = []
+        self._mover_is_named = False
         self._past: list[States] = []
         self.now = game.new(np.zeros(1, np.uint64))
         self.now["hand"] = 0
@@ -44,7 +46,7 @@ class FollowedGame:
         """What the player knows when it is their turn."""
         self._check_in_play()
         if self.now["mover"][0] != ME:
-            raise CardlabError("it is their turn: write it down, then ask again")
+            raise CardlabError(THEIR_TURN)
         return positions.write_position(self.now[0])
 
     def deal(self, fields: dict[str, Any]) -> None:
@@ -57,19 +59,24 @@ class FollowedGame:
                 f"a new hand starts the next round, but round {now['round']} still has {now['deck_size']} "
                 "in the deck; is a turn missing?"
             )
-        typed = positions.read_position(fields | {"suits": rules.suits, "rounds": rules.rounds}, rules.turn_limit)
+        typed = positions.lay_out(fields | {"suits": rules.suits, "rounds": rules.rounds}, rules.turn_limit)
         if self.moves:
             self.now["hand"] = typed["hand"]
             deal_hidden(self.now, ME)
         else:
             self.now = typed
 
+    def name_mover(self, seat: int) -> None:
+        """Say who moves next. Before a round's first turn that may be either seat, and later it is a check."""
+        self._give_turn(self.now[0], seat, "move")
+        self._mover_is_named = True
+
     def add(self, seat: int, turn: Turn) -> None:
         self._check_in_play()
         if turn.draw is None:
             raise CardlabError(f"the draw after {turn.card} is missing: add draw for the deck, or take and a pile")
         before = self.now.copy()
-        self._give_turn(before[0], seat, turn.card)
+        self._give_turn(before[0], seat, f"place {turn.card}")
         for card in filter(None, (turn.card, turn.drawn, None if turn.draw == "deck" else turn.draw)):
             if LETTERS.index(card[0]) >= self.game.rules.suits:
                 raise CardlabError(f"{card} is purple, which needs suits: 6")
@@ -84,7 +91,7 @@ class FollowedGame:
             after["hand"] = 0
         self._past.append(before)
         self.moves.append(move)
-        self.now = after
+        self.now, self._mover_is_named = after, False
 
     def _check_in_play(self) -> None:
         now = self.now[0]
@@ -94,15 +101,15 @@ class FollowedGame:
             ended = f"round {now['round'] - 1} ended with turn {len(self.moves)}, so " if self.moves else ""
             raise CardlabError(f"{ended}a line such as `hand: Gx G5 G9 R7 R8 B3 Y10 W2` must come first")
 
-    def _give_turn(self, state: Any, seat: int, card: str) -> None:
-        if state["round_turns"] == 0:
+    def _give_turn(self, state: Any, seat: int, action: str) -> None:
+        if state["round_turns"] == 0 and not self._mover_is_named:
             if self.moves and state["mover"] != seat:
                 due = "you" if seat == THEM else "they"
                 self.notes.append(f"By the rules {due} start round {state['round']}; it is read as written.")
             state["mover"] = state["starter"] = seat
         elif state["mover"] != seat:
             twice, other = ("you", "their") if seat == ME else ("they", "your")
-            raise CardlabError(f"{twice} cannot place {card} now: it is {other} turn; is a line missing?")
+            raise CardlabError(f"{twice} cannot {action} now: it is {other} turn; is a line missing?")
 
     def _find_placed(self, before: States, card: str) -> None:
         state, (colour, value) = before[0], read_card(card, "card")

@@ -1,4 +1,4 @@
-"""A small network that tells a strong player's real hand from hands dealt card by card.
+"""The belief model: a small network that tells a strong player's real hand from hands dealt card by card.
 
 Cards are kept together: a wager with the cards that will follow it, a 9 while the 7 is still to be
 played. Odds for single cards cannot say that. The network looks at each colour of a hand beside

@@ -1,4 +1,4 @@
-"""Trains the network of `hands` to pick the real hand out of a line-up, in the champions' games against themselves.
+"""Trains the belief model to pick the real hand out of a line-up, in the champions' games against themselves.
 
 The others in the line-up are dealt by `Beliefs.guess`. The best score for a hand is then the log
 of its real probability over its probability there: noise-contrastive estimation, in the ranking
@@ -28,7 +28,7 @@ class Games:
     """Positions from one agent's games against itself."""
 
     def __init__(self, agent: str, suits: int, count: int, seed: int) -> None:
-        policy, self.suits, self.dice = load(agent), suits, np.random.default_rng(seed)
+        policy, self.dice = load(agent), np.random.default_rng(seed)
         self.beliefs = Beliefs(policy, suits)
         turns = self_play(policy, suits, count, seed)
         self.states = np.concatenate([take(s, np.flatnonzero(self.dice.random(len(s)) < _KEPT)) for s in turns])
@@ -36,7 +36,7 @@ class Games:
     def line_up(self, rows: np.ndarray, size: int) -> list[torch.Tensor]:
         """The network's inputs for `size` hands in each position, the real one first."""
         states = take(self.states, rows)
-        real, others = hidden_hands(states, self.suits), self.beliefs.guess(states, size - 1, self.dice)
+        real, others = hidden_hands(states, self.beliefs.suits), self.beliefs.guess(states, size - 1, self.dice)
         return [torch.from_numpy(part) for part in hands.describe(states, np.hstack([real[:, None], others]))]
 
 

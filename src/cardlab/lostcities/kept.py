@@ -1,4 +1,4 @@
-"""Reviews that are kept: a decision is judged once, however often its game is opened."""
+"""Reviews that are kept: a decision is evaluated once, however often its game is opened."""
 
 import contextlib
 import hashlib
@@ -7,7 +7,6 @@ import threading
 from pathlib import Path
 from typing import Any
 
-from cardlab import __version__
 from cardlab.core import storage
 from cardlab.core.errors import CardlabError
 from cardlab.games.base import Game, States
@@ -15,12 +14,14 @@ from cardlab.lostcities.advice import rank
 from cardlab.lostcities.search import Search
 
 FORMAT = storage.Format("cardlab review", 1)
+_METHOD = "0.2.0"  # the last release whose search, belief model or facts give other verdicts than the one before
 _WRITING = threading.Lock()
 
 
 def coach_name(coach: Search) -> str:
     """Changes with whatever changes the coach's opinion."""
-    digest = hashlib.sha256(repr((__version__, coach.name, coach.seed, coach.effort)).encode())
+    settings = repr((_METHOD, coach.name, coach.seed, coach.effort))
+    digest = hashlib.sha256(settings.replace(" shallow_", " glance_").encode())  # as stored reviews spell these keys
     for weights in getattr(coach.policy, "weights", {}).values():
         digest.update(weights.tobytes())
     return digest.hexdigest()[:16]

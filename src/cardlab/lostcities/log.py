@@ -8,28 +8,31 @@ I play R7, draw Y4
 
 import contextlib
 import re
+from collections import deque
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from cardlab.core.errors import CardlabError, shown, suggest
+from cardlab.core.errors import CardlabError, printable, shown, suggest
 from cardlab.core.progress import say
 from cardlab.core.text import tidy
 from cardlab.games.lostcities import LostCities
 from cardlab.games.lostcities.positions import CARD_FIELDS, MAX_ROUNDS
-from cardlab.lostcities.follow import ME, THEM, FollowedGame
+from cardlab.lostcities.follow import FollowedGame
+from cardlab.lostcities.record import TURN, Remark, check_start
 from cardlab.lostcities.spelling import read_cards
-from cardlab.lostcities.turns import PLACING, read_turn
+from cardlab.lostcities.turns import PLACING, SEATS, read_mover, read_turn
 from cardlab.lostcities.typed import check_deck, read_idea
 from cardlab.positions.typed import IDEA, NOTHING, whole_number
 
 _MATCH = 3  # rounds, in a log that has several hands and does not say
 _RULES = ("suits", "rounds", "turn_limit")
 _OPENING = ("game", "round", "lead", *CARD_FIELDS)  # where the first round is taken up
-_KEYS = (*_RULES, *_OPENING, "deck", "move")
-_SEATS = dict.fromkeys(("i", "me", "we"), ME) | dict.fromkeys(("they", "them", "he", "she", "opponent", "opp"), THEM)
-_TURN = re.compile(rf"(?:(?:turn )?\d+ ?[.):]? ?)?(?:the |my )?({'|'.join(_SEATS)})\b[ :,-]*(.*)", re.IGNORECASE)
+_KEYS = (*_RULES, *_OPENING, "deck", "mover", "move")
+_TURN = re.compile(rf"(?:(?:turn )?\d+ ?[.):]? ?)?(?:the |my )?({'|'.join(SEATS)})\b[ :,-]*(.*)", re.IGNORECASE)
 _FIELD = re.compile(r"([a-z][a-z _-]{0,30}?) ?[:=](.*)", re.IGNORECASE)
-_COMMENT = re.compile(r"#.*|//.*|^\s*(```.*|[-=]{3,}\s*$)")
+_REMARK = re.compile(r"#.*|//.*")
+_SKIPPED = re.compile(rf"{_REMARK.pattern}|^\s*(```.*|[-=]{{3,}}\s*$)")
+_LINE_END = re.compile(r"\r\n|\r|\n")
 
 
 class _Line(NamedTuple):
@@ -41,14 +44,14 @@ class _Line(NamedTuple):
 def position_at_end(text: str) -> dict[str, Any] | None:
     """The position that a log has reached, with the player's own idea if it has one. None if the text is no log."""
     lines = _lines(text)
-    if not any(line.key in _SEATS or (not line.key and _looks_like_turn(line.text)) for line in lines):
+    if not any(line.key in SEATS or (not line.key and _looks_like_turn(line.text)) for line in lines):
         return None
     followed = read_log(text)
     for note in followed.notes:
         say(note)
     with _blaming(lines[-1].number, "after line"):
         position = followed.position()
-    last_turn = max(line.number for line in lines if line.key in _SEATS)
+    last_turn = max(line.number for line in lines if line.key in SEATS)
     for line in lines:
         if line.key == "move" and line.text.lower() not in NOTHING:
             with _blaming(line.number):
@@ -60,6 +63,18 @@ def position_at_end(text: str) -> dict[str, Any] | None:
 
 
 def read_log(text: str) -> FollowedGame:
+    """The game in a log that a person gives, or an error that names the line which cannot be right."""
+    followed = read_stored_log(text)
+    try:
+        check_start(followed)
+    except CardlabError as error:  # The message begins with the field at fault.
+        number = next(line.number for line in _lines(text) if line.key == str(error).split()[0])
+        raise CardlabError(f"line {number}: {error}") from None
+    return followed
+
+
+def read_stored_log(text: str) -> FollowedGame:
+    """`read_log` without `check_start`, so that a stored game with an impossible start opens and can be corrected."""
     lines = _lines(text)
     first_turn = next((i for i, line in enumerate(lines) if line.key not in _KEYS), len(lines))
     head = [line for line in lines[:first_turn] if line.key in (*_RULES, *_OPENING)]
@@ -68,6 +83,7 @@ def read_log(text: str) -> FollowedGame:
         if line not in head:
             with _blaming(line.number):
                 _follow(followed, line)
+    followed.remarks = list(_remarks(text, lines))
     return followed
 
 
@@ -97,10 +113,13 @@ def _begin(head: list[_Line], hands: int) -> FollowedGame:
 
 def _follow(followed: FollowedGame, line: _Line) -> None:
     now = followed.now[0]
-    if line.key in _SEATS:
-        followed.add(_SEATS[line.key], read_turn(line.text))
+    if line.key in SEATS:
+        followed.add(SEATS[line.key], read_turn(line.text))
     elif line.key == "hand":
         followed.deal({"hand": read_cards(line.text, "hand")})
+    elif line.key == "mover":
+        if line.text.lower() not in NOTHING:
+            followed.name_mover(read_mover(line.text))
     elif line.key == "deck":
         if line.text.lower() not in NOTHING:
             between_rounds = followed.moves and not followed.dealt
@@ -119,8 +138,8 @@ def _follow(followed: FollowedGame, line: _Line) -> None:
 
 def _lines(text: str) -> list[_Line]:
     lines: list[_Line] = []
-    for number, raw in enumerate(re.split(r"\r\n|\r|\n", text), 1):
-        if not (words := tidy(_COMMENT.sub("", raw)).lstrip("-*•> ")):
+    for number, raw in enumerate(_LINE_END.split(text), 1):
+        if not (words := tidy(_SKIPPED.sub("", raw)).lstrip("-*•> ")):
             continue
         field = _FIELD.fullmatch(words)
         key = re.sub(r"[ -]", "_", field[1].lower()) if field else ""
@@ -133,6 +152,21 @@ def _lines(text: str) -> list[_Line]:
         else:
             lines.append(_Line(number, "", words))
     return lines
+
+
+def _remarks(text: str, lines: list[_Line]) -> Iterator[Remark]:
+    """A remark belongs to the line that it shares, or else to the next. Those at the very top stay there."""
+    turn, ahead = 0, deque(lines)
+    for number, raw in enumerate(_LINE_END.split(text), 1):
+        key = ahead[0].key if ahead and ahead[0].key not in SEATS else TURN
+        beside = bool(ahead) and ahead[0].number == number
+        if found := _REMARK.search(raw):
+            at_top = not beside and len(ahead) == len(lines)
+            words = "\t".join(map(printable, found[0].rstrip().split("\t")))
+            yield Remark(turn, "suits" if at_top else key, words, beside)
+        if beside:
+            ahead.popleft()
+            turn += key == TURN
 
 
 def _looks_like_turn(text: str) -> bool:

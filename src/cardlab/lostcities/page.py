@@ -18,38 +18,40 @@ from cardlab.agents.loading import load_agent
 from cardlab.core.errors import CardlabError, printable, shown, suggest
 from cardlab.games.lostcities import LostCities
 from cardlab.games.streams import Purpose, spawn
-from cardlab.lostcities import advice
-from cardlab.lostcities.coach_routes import at_my_turn, coach_routes, uploaded
+from cardlab.lostcities import advice, bodies
+from cardlab.lostcities.coach_routes import at_my_turn, coach_routes
 from cardlab.lostcities.folder import Games, check_position
 from cardlab.lostcities.levels import Level, levels
 from cardlab.lostcities.log import read_log
-from cardlab.lostcities.record import position_name, write_log
-from cardlab.lostcities.saved import AnyGame, SavedGame
+from cardlab.lostcities.log_routes import followed_view, log_routes
+from cardlab.lostcities.record import write_log
+from cardlab.lostcities.saved import AnyGame, SavedGame, read_record
 from cardlab.lostcities.search import Search
 from cardlab.lostcities.view import view
-from cardlab.web.app import Json
 
 
 def mount(folder: Path, agent: Agent | None) -> APIRouter:
     """The champion is the opponent unless the user names one, and always the coach."""
     champion = load_agent("champion+search")
-    return routes(folder, levels(agent or champion), advice.judge(champion))
+    return routes(folder, levels(agent or champion), advice.adviser(champion))
 
 
 def routes(folder: Path, levels: dict[str, Level], coach: Search) -> APIRouter:
     router, games = APIRouter(prefix="/api"), Games(folder)
     router.include_router(coach_routes(games, coach))
+    router.include_router(log_routes(games))
     thinking = threading.Lock()  # An outside bot answers one position at a time.
 
     def shown_as(name: str, record: AnyGame) -> dict[str, Any]:
-        title = {"opponent": opponent(record).title} if isinstance(record, SavedGame) else {}
-        return {"name": name, **title, **view(record)}
+        if isinstance(record, SavedGame):
+            return {"name": name, "opponent": opponent(record).title, **view(record)}
+        return followed_view(games, name, record)
 
     def opponent(saved: SavedGame) -> Level:
         return levels.get(saved.level, levels["full"])
 
-    def chosen_level(level: Any) -> str:
-        if level not in tuple(levels):
+    def chosen_level(level: str) -> str:
+        if level not in levels:
             raise CardlabError(f"unknown level {shown(level)}; {suggest(level, levels)}")
         return level
 
@@ -68,18 +70,13 @@ def routes(folder: Path, levels: dict[str, Level], coach: Search) -> APIRouter:
         }
 
     @router.post("/games")
-    def start(body: Json) -> dict[str, Any]:
-        level = chosen_level(body.pop("level", "full"))
-        return begun(SavedGame(LostCities.from_options(body, ""), secrets.randbits(64), secrets.randbelow(2), level))
-
-    @router.post("/games/load")
-    def load(body: Json) -> dict[str, Any]:
-        saved = SavedGame.parse(body, "that file")
-        return shown_as(games.add(saved), saved)
+    def start(body: bodies.NewGame) -> dict[str, Any]:
+        game = LostCities.from_options({"suits": body.suits, "rounds": body.rounds}, "")
+        return begun(SavedGame(game, secrets.randbits(64), secrets.randbelow(2), chosen_level(body.level)))
 
     @router.post("/games/upload")
-    def upload(body: Json) -> dict[str, Any]:
-        record = uploaded(body)
+    def upload(body: bodies.Upload) -> dict[str, Any]:
+        record = read_record(body.content, printable(body.name[:100]))
         return shown_as(games.add(record), record)
 
     @router.get("/games/{name}")
@@ -87,20 +84,20 @@ def routes(folder: Path, levels: dict[str, Level], coach: Search) -> APIRouter:
         return shown_as(name, games.load(name))
 
     @router.post("/games/{name}/play-on")
-    def play_on(name: str, body: Json) -> dict[str, Any]:
+    def play_on(name: str, body: bodies.PlayOn) -> dict[str, Any]:
         """A new game from the table after so many `turns`. It knows no more of the old deal than the player did."""
         record = games.load(name)
-        check_position(record, body.get("at"))
-        turns = body.get("turns", len(record.moves))
-        if type(turns) is not int or not 0 <= turns <= len(record.moves):
+        check_position(record, body.at)
+        turns = len(record.moves) if body.turns is None else body.turns
+        if not 0 <= turns <= len(record.moves):
             raise CardlabError(f"turns must be from 0 to {len(record.moves)}, not {shown(turns)}")
         start = read_log(write_log(record, turns))
-        return begun(SavedGame.playing_on(start, secrets.randbits(64), chosen_level(body.get("level", "full"))))
+        return begun(SavedGame.playing_on(start, secrets.randbits(64), chosen_level(body.level)))
 
     @router.post("/games/{name}/move")
-    def move(name: str, body: Json) -> dict[str, Any]:
-        with games.changing(name, body.get("turn"), body.get("at")) as saved:
-            chosen = saved.game.read_move(at_my_turn(saved)[0], body.get("move"))
+    def move(name: str, body: bodies.Move) -> dict[str, Any]:
+        with games.changing(name, body.at) as saved:
+            chosen = saved.game.read_move(at_my_turn(saved)[0], body.move)
             whole = dataclasses.replace(saved, moves=saved.moves + saved.undone, undone=[])
             if saved.undone and whole.replay()["done"][-1]:
                 games.add(whole)  # A finished game stays, when its player tries another line.
@@ -108,24 +105,24 @@ def routes(folder: Path, levels: dict[str, Level], coach: Search) -> APIRouter:
         return shown_as(name, saved)
 
     @router.post("/games/{name}/reply")
-    def reply(name: str, body: Json) -> dict[str, Any]:
+    def reply(name: str, body: bodies.Change) -> dict[str, Any]:
         """The opponent thinks outside the folder's lock, so that other games need not wait."""
         asked = games.dealt_here(name)
-        check_position(asked, body.get("at"), body.get("turn"))
+        check_position(asked, body.at)
         state, agent, answer = asked.replay()[-1:], opponent(asked).agent, []
         if not state["done"][0] and state["mover"][0] != asked.seat:
             agent.check(asked.game)
             dice = spawn(asked.deal, Purpose.PLAY, len(asked.moves) + 1)[-1:]
             with thinking:
                 answer = [int(agent.choose(asked.game, state, dice)[0])]
-        with games.changing(name, len(asked.moves), position_name(asked)) as saved:
+        with games.changing(name, body.at) as saved:
             if answer:
                 saved.moves, saved.undone = saved.moves + answer, []
         return shown_as(name, saved)
 
     @router.post("/games/{name}/undo")
-    def undo(name: str, body: Json) -> dict[str, Any]:
-        with games.changing(name, body.get("turn"), body.get("at")) as saved:
+    def undo(name: str, body: bodies.Change) -> dict[str, Any]:
+        with games.changing(name, body.at) as saved:
             mine = np.flatnonzero(saved.replay()["mover"][:-1] == saved.seat)
             if not len(mine) or mine[-1] < saved.given:
                 raise HTTPException(409, "you have made no move yet")
@@ -137,9 +134,9 @@ def routes(folder: Path, levels: dict[str, Level], coach: Search) -> APIRouter:
         return {"turns": len(games.dealt_here(name).undone)}
 
     @router.post("/games/{name}/redo")
-    def redo(name: str, body: Json) -> dict[str, Any]:
+    def redo(name: str, body: bodies.Change) -> dict[str, Any]:
         """The player's next move that was taken back, and the answers to it."""
-        with games.changing(name, body.get("turn"), body.get("at")) as saved:
+        with games.changing(name, body.at) as saved:
             if not saved.undone:
                 raise HTTPException(409, "no move has been taken back")
             line = saved.moves + saved.undone
@@ -149,7 +146,7 @@ def routes(folder: Path, levels: dict[str, Level], coach: Search) -> APIRouter:
         return shown_as(name, saved)
 
     @router.post("/games/{name}/delete")
-    def delete(name: str, body: Json) -> dict[str, Any]:
+    def delete(name: str) -> dict[str, Any]:
         games.delete(name)
         return setup()
 

@@ -11,7 +11,7 @@ from cardlab.games.base import Game, States, as_bytes, take
 
 ROUND_SPREAD = 45.0  # the standard deviation of one round's margin between good players, in points
 HORIZON = 12  # turns that a playout lasts if a referee can forecast the rest
-DECAY = 0.93  # the share of a turn's news that counts, compared with the turn before: λ of a λ-return
+DECAY = 0.93  # the weight of a turn's temporal-difference error, compared with the turn before: λ of a λ-return
 ENDGAME = 6  # With this few cards in the deck, forecasts are no better than playing to the end.
 
 _FORECASTS = [MARGIN, RESULT]
@@ -22,7 +22,7 @@ class Playouts(NamedTuple):
     """Outcomes for the mover, each [moves, deals]."""
 
     margins: np.ndarray  # of this round
-    chances: np.ndarray  # to win the game or match; a draw is half a win. Less its luck, one may lie outside 0 to 1.
+    chances: np.ndarray  # to win the game or match; a draw is half a win. An estimate may lie outside 0 to 1.
     turns: int  # the work done
 
 
@@ -74,14 +74,15 @@ def _to_the_horizon(
 ) -> tuple[np.ndarray, int]:
     """The same from the referee, which sees the sampled hands and never the real ones.
 
-    Each turn brings *news*: the change in the referee's forecast, less the luck of the card drawn.
-    What is left says how good the moves were, with a fraction of the noise of a game played out.
+    Each turn adds a temporal-difference error: the change in the referee's forecast, less the chance residual
+    of the card drawn, which is a control variate. The sum says how good the moves were, with a fraction
+    of the noise of a game played out.
     """
     me, this_round, dice = int(states["mover"][0]), int(states["round"][0]), ~states["stream"]
     view = game.seen_as(agent.trained_on).open_view()
     states["turn_limit"] = horizon + 1
 
-    def judge(states: States) -> tuple[np.ndarray, np.ndarray]:
+    def evaluate(states: States) -> tuple[np.ndarray, np.ndarray]:
         """Forecasts [games, 2] and the cards' prices [games, cards, 2], both for the searching seat."""
         prices, values = agent.ask_referee(view, states)
         units = _UNITS if states["mover"][0] == me else -_UNITS
@@ -91,7 +92,7 @@ def _to_the_horizon(
     total, rows, turns = np.zeros((len(states), 2)), np.arange(len(states)), 0
     expected = total.copy()
     for depth in range(horizon + 1):
-        forecast, prices = judge(states)
+        forecast, prices = evaluate(states)
         total[rows] += DECAY ** max(depth - 1, 0) * (forecast - expected)
         if depth == horizon:
             break

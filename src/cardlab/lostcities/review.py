@@ -7,7 +7,7 @@ from typing import Any
 
 from cardlab.games.base import Game, States
 from cardlab.lostcities.advice import rank
-from cardlab.lostcities.record import Record
+from cardlab.lostcities.record import Record, check_start
 from cardlab.lostcities.search import WIN_POINTS, Search
 
 Ranking = Callable[[Game, States, list[int]], list[dict[str, Any]]]
@@ -16,20 +16,18 @@ Ranking = Callable[[Game, States, list[int]], list[dict[str, Any]]]
 _THREADS = 2  # Kernels and matrix products run outside the interpreter's lock; a third thread mostly waits for it.
 
 
-def review(saved: Record, search: Search, on_progress: Callable[[int], object] = int) -> dict[str, Any]:
+def review(record: Record, search: Search, on_progress: Callable[[int], object] = int) -> dict[str, Any]:
     """`moves` has each of the player's decisions in order; `mistakes` has the clear ones, costliest first."""
-    search.check(saved.game)
-    return review_by(saved, functools.partial(rank, search), on_progress)
-
-
-def review_by(record: Record, ranking: Ranking, on_progress: Callable[[int], object] = int) -> dict[str, Any]:
+    search.check(record.game)
+    check_start(record)
+    ranking = functools.partial(rank, search)
     states, decisions = record.replay(), []
 
-    def judged(turn: int) -> list[dict[str, Any]]:
+    def evaluated(turn: int) -> list[dict[str, Any]]:
         return [decision(record, states, turn, ranking)] if states["mover"][turn] == record.seat else []
 
     with ThreadPoolExecutor(_THREADS) as pool:
-        for found in pool.map(judged, range(len(record.moves))):
+        for found in pool.map(evaluated, range(len(record.moves))):
             decisions += found
             on_progress(1)
     return {

@@ -15,11 +15,11 @@ from cardlab.core.text import decode
 from cardlab.games.base import States
 from cardlab.games.lostcities import LostCities
 from cardlab.lostcities.follow import FollowedGame
-from cardlab.lostcities.log import read_log
-from cardlab.lostcities.record import deal_hidden, write_log
+from cardlab.lostcities.log import read_log, read_stored_log
+from cardlab.lostcities.record import Remark, deal_hidden, write_log
 
 FORMAT = storage.Format("cardlab game", 1)
-PLAYED_ON = storage.Format("cardlab game played on", 1)  # from the end of a log, which the first release cannot do
+PLAYED_ON = storage.Format("cardlab game played on", 1)  # from the end of a log
 FOLLOWED = storage.Format("cardlab followed game", 1)
 MAX_BYTES = 1 << 18
 
@@ -45,6 +45,10 @@ class SavedGame:
     def given(self) -> int:
         """How many moves were made elsewhere. They cannot be taken back."""
         return len(self.start.moves) if self.start else 0
+
+    @property
+    def remarks(self) -> list[Remark]:
+        return self.start.remarks if self.start else []
 
     def replay(self) -> States:
         """The game before each move, and last as it stands."""
@@ -73,9 +77,6 @@ class SavedGame:
                 **({"undone": written(self.undone)} if self.undone else {}),
             }
         )
-
-    def save(self, path: Path) -> None:
-        storage.write_json(path, self.content())
 
     @classmethod
     def load(cls, path: Path) -> "SavedGame":
@@ -131,7 +132,10 @@ def read_record(content: bytes, source: object) -> AnyGame:
 
 def save_record(record: AnyGame, path: Path) -> None:
     kept = record.content() if isinstance(record, SavedGame) else FOLLOWED.stamp({"log": write_log(record)})
-    storage.write_json(path, kept)
+    text = json.dumps(kept, indent=1) + "\n"
+    if len(text) > MAX_BYTES:  # It would not open again.
+        raise CardlabError(f"the game would be larger than the limit of {MAX_BYTES:,} bytes; shorten its remarks")
+    storage.write_atomic(path, text)
 
 
 def _is(content: Any, form: storage.Format) -> bool:
@@ -141,7 +145,7 @@ def _is(content: Any, form: storage.Format) -> bool:
 def _log_in(content: dict[str, Any]) -> FollowedGame:
     if not isinstance(content.get("log"), str):
         raise CardlabError(f"log must be text, not {shown(content.get('log'))}")
-    return read_log(content["log"])
+    return read_stored_log(content["log"])
 
 
 def _read_moves(game: LostCities, state: States, texts: Any, noun: str) -> list[int]:

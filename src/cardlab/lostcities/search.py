@@ -1,4 +1,8 @@
-"""Search for Lost Cities: a glance at every legal move, then a race among the best, by playouts on shared deals."""
+"""Search for Lost Cities, by rollouts on shared deals.
+
+A shallow rollout screens every legal move. The best become candidates, and successive elimination chooses among them:
+all are played out on batch after batch of deals, and those that fall clearly behind are dropped.
+"""
 
 import threading
 from collections.abc import Sequence
@@ -31,17 +35,17 @@ class Effort:
     """Work is counted in turns played out, never in seconds, so a seed fixes the result."""
 
     turns: int = 26_000
-    moves: int = 4  # The policy's favourites go straight into the race ...
+    moves: int = 4  # The policy's favourites are candidates at once ...
     least_prior: float = 0.001  # ... unless it likes them less than this.
     last_cards: int = 6  # From here playouts are short, and one turn more or less decides much ...
-    last_moves: int = 16  # ... so this many moves race.
+    last_moves: int = 16  # ... so this many moves are candidates.
     batch: int = 32  # deals between looks at the evidence
     evidence: float = 0.25  # standard errors by which a move must beat the policy's own
     trust: float = 0.04  # and further points, for each factor of e by which a network likes the move less
     hopeless: float = 2.5  # standard errors behind the leader at which a move is dropped
-    outsiders: int = 6  # further moves that race, of those that look best at a glance
-    glance_deals: int = 8
-    glance_turns: int = 4  # how far a glance plays on, if a referee can forecast the rest
+    outsiders: int = 6  # further candidates, of the moves that look best in a shallow rollout
+    shallow_deals: int = 8
+    shallow_turns: int = 4  # how far a shallow rollout plays on, if a referee can forecast the rest
     negligible: float = 0.1  # points; a move that can hardly lead by more is dropped too
 
 
@@ -107,19 +111,19 @@ class Search(Agent):
         self.policy.check(game)
 
     def choose(self, game: Game, states: States, streams: np.ndarray) -> np.ndarray:
-        return np.array([self._judge(game, states[i : i + 1])[0].move for i in range(len(states))], np.int32)
+        return np.array([self._eliminate(game, states[i : i + 1])[0].move for i in range(len(states))], np.int32)
 
     def analyse(self, game: Game, state: States, include: Sequence[int] = ()) -> list[Candidate]:
         """The candidates for a batch of one game: the chosen move, then the others from best to worst.
 
-        The moves in `include` are judged too, and on every deal.
+        The moves in `include` are evaluated too, and on every deal.
         """
-        return self._judge(game, state, keep=include)
+        return self._eliminate(game, state, keep=include)
 
     def _propose(
         self, game: Game, state: States, include: Sequence[int], dice: np.random.Generator
     ) -> tuple[dict[int, float], int]:
-        """The moves that race, the one to beat first, each with the policy's probability; and the turns spent."""
+        """The candidate moves, the one to beat first, each with the policy's probability; and the turns spent."""
         effort, turns = self.effort, 0
         own = int(self.policy.choose(game, state, spawn(self.seed, Purpose.CHOICES, 1))[0])
         if isinstance(self.policy, NetworkAgent):
@@ -129,10 +133,10 @@ class Search(Agent):
             others, is_late = legal[allowed & ~np.isin(legal, liked)], state["deck_size"][0] <= effort.last_cards
             places = max(effort.last_moves - len(liked), 0) if is_late else effort.outsiders
             if places and len(others) and (is_late or forecasts(self.policy, state)):
-                deals = self._deal(game, state, effort.glance_deals, dice)
-                glance = play_out(game, self.policy, deals, others, effort.glance_turns)
-                best = np.argsort(-_worths(glance).mean(axis=1), kind="stable")[:places]
-                liked, turns = np.concatenate([liked, others[best]]), glance.turns
+                deals = self._deal(game, state, effort.shallow_deals, dice)
+                shallow = play_out(game, self.policy, deals, others, effort.shallow_turns)
+                best = np.argsort(-_worths(shallow).mean(axis=1), kind="stable")[:places]
+                liked, turns = np.concatenate([liked, others[best]]), shallow.turns
         else:  # A policy without probabilities has no second choice, so try every card.
             legal = game.legal_moves(state)
             probs, liked = (legal == own) * 1.0, legal[[split_move(move)[3] == DECK for move in legal]]
@@ -164,7 +168,7 @@ class Search(Agent):
         dislike = -np.log(np.maximum(list(priors.values()), _LEAST_BELIEVED))
         return dict(zip(priors, trust * np.maximum(dislike - dislike[0], 0), strict=True))
 
-    def _judge(self, game: Game, state: States, keep: Sequence[int] = ()) -> list[Candidate]:
+    def _eliminate(self, game: Game, state: States, keep: Sequence[int] = ()) -> list[Candidate]:
         dice = np.random.default_rng(spawn(self.seed, Purpose.SEARCH, 1))
         priors, turns = self._propose(game, state, keep, dice)
         effort, own = self.effort, next(iter(priors))

@@ -4,8 +4,11 @@ import re
 from typing import NamedTuple
 
 from cardlab.core.errors import CardlabError, shown
+from cardlab.core.text import tidy
 from cardlab.lostcities.spelling import COLOUR_NAMES, read_cards
 
+ME, THEM = 0, 1
+SEATS = dict.fromkeys(("i", "me", "we"), ME) | dict.fromkeys(("they", "them", "he", "she", "opponent", "opp"), THEM)
 _PLAY = "play|plays|played|lay|lays|laid"
 _DISCARD = "discard|discards|discarded|drop|drops|dropped|throw|throws|threw"
 _DRAW = "draw|draws|drew"
@@ -25,6 +28,13 @@ class Turn(NamedTuple):
 
     def move(self) -> dict[str, str]:
         return {"card": self.card, "to": self.to, "draw": self.draw or "deck"}
+
+
+def read_mover(text: object) -> int:
+    """The seat that a `mover` field names."""
+    if (word := tidy(str(text)).lower()) not in SEATS:
+        raise CardlabError(f"mover must be I or they, not {shown(text)}")
+    return SEATS[word]
 
 
 def read_turn(text: str) -> Turn:

@@ -6,17 +6,20 @@ from cardlab.core.errors import CardlabError, shown
 from cardlab.core.text import tidy
 from cardlab.games.lostcities import LostCities
 from cardlab.games.lostcities.positions import CARD_FIELDS
+from cardlab.lostcities.follow import THEIR_TURN
 from cardlab.lostcities.spelling import read_cards
-from cardlab.lostcities.turns import read_turn
+from cardlab.lostcities.turns import ME, read_mover, read_turn
 from cardlab.positions.typed import IDEA, whole_number
 
 NUMBER_FIELDS = ("suits", "rounds", "round", "lead")
 
 
 def read_fields(fields: dict[str, Any]) -> dict[str, Any]:
-    """Besides the protocol's fields, `deck` checks the cards, and `move` is the player's own idea."""
+    """Besides the protocol's fields, `deck` and `mover` are checks, and `move` is the player's own idea."""
     position = {key: whole_number(value) if key in NUMBER_FIELDS else value for key, value in fields.items()}
     position |= {key: read_cards(value, key) for key, value in fields.items() if key in CARD_FIELDS}
+    if read_mover(position.pop("mover", "I")) != ME:
+        raise CardlabError(THEIR_TURN)
     deck, move = position.pop("deck", None), position.pop("move", None)
     if deck is not None:
         check_deck(deck, int(LostCities.read_position(position)[1]["deck_size"][0]), "card")

@@ -7,7 +7,7 @@ import numpy as np
 from cardlab.games.base import States
 from cardlab.games.lostcities import engine, notation, positions
 from cardlab.games.lostcities.cards import SCORE
-from cardlab.lostcities.record import Record, log_lines, position_name, seen_from, seen_turn
+from cardlab.lostcities.record import Record, log_lines, mover_word, position_name, seen_from, seen_turn
 from cardlab.lostcities.saved import AnyGame, SavedGame
 
 
@@ -17,7 +17,7 @@ def view(saved: AnyGame) -> dict[str, Any]:
     if isinstance(saved, SavedGame):
         own = {"level": saved.level, "can_undo": bool((states["mover"][saved.given : -1] == saved.seat).any())}
     else:
-        own = {"lines": log_lines(saved)}
+        own = {"lines": [line._asdict() for line in log_lines(saved)]}
     return {
         **step(saved, states, len(saved.moves)),
         **own,
@@ -36,6 +36,7 @@ def step(record: Record, states: States, turn: int) -> dict[str, Any]:
     return {
         **game.write_position(state),
         "turn": turn,
+        "mover": mover_word(record, states, turn),
         "my_turn": my_turn,
         "done": bool(state["done"]),
         "deck": int(state["deck_size"]),

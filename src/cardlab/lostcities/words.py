@@ -18,7 +18,7 @@ _TITLES = {
 }
 
 
-def explain(advice: dict[str, Any], judge: str) -> str:
+def explain(advice: dict[str, Any], adviser: str) -> str:
     rows = [
         (
             describe_move(row["move"]),
@@ -85,4 +85,4 @@ def describe_review(result: dict[str, Any]) -> str:
             f"    Worth {loss} points and {row['win_chance_loss']:+z.1%} to win.",
             *_indented(row["ranked"][0]["facts"], 3),
         ]
-    return "\n".join([*lines, "Moves are judged only on what you could know. Close means within the noise."])
+    return "\n".join([*lines, "Moves are evaluated only on what you could know. Close means within the noise."])

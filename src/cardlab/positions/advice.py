@@ -24,7 +24,7 @@ def advise(
     """The move to make, and what each candidate is worth: what `cardlab advise --json` prints.
 
     `position` is a mapping, the text of one in JSON or YAML, the log of a game so far, or a file of
-    either. `agent` is the judge, by default the game's strongest.
+    either. `agent` is the adviser, by default the game's strongest.
     """
     return consult(position, agent, seed, config_dir)[0]
 
@@ -43,11 +43,11 @@ def consult(
         raise CardlabError(f"move: {error}") from None
     agent = agent or catalogue.entry(game.name).judge
     if agent is None:
-        raise CardlabError(f"{game.name} has no judge of its own; name one with --agent")
-    with opened(agent, seed=seed) as judge:
-        advice = advise_at(judge, game, state, seed, idea)
+        raise CardlabError(f"{game.name} has no adviser of its own; name one with --agent")
+    with opened(agent, seed=seed) as adviser:
+        advice = advise_at(adviser, game, state, seed, idea)
     explain = game.offer("explain")
-    return advice, explain(advice, judge.name) if explain else f"{judge.name} would play {advice['move']}."
+    return advice, explain(advice, adviser.name) if explain else f"{adviser.name} would play {advice['move']}."
 
 
 def advise_at(agent: Agent, game: Game, state: States, seed: int = 0, idea: int | None = None) -> dict[str, Any]:

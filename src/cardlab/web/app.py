@@ -10,18 +10,45 @@ from fastapi import Body, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
+from pydantic import AfterValidator, BaseModel, ConfigDict, model_validator
 from starlette.exceptions import HTTPException
 
 from cardlab import games
 from cardlab.agents.base import Agent
+from cardlab.agents.protocol import MAX_DEPTH
 from cardlab.core import catalogue
-from cardlab.core.errors import CardlabError
+from cardlab.core.errors import CardlabError, printable, shown
 from cardlab.web.guard import Guard
-
-Json = Annotated[dict[str, Any], Body()]
 
 # Windows lets any program change what these mean, and a browser refuses a script sent as plain text.
 _TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+
+
+def _plain(value: Any, depth: int = 0) -> Any:
+    """Refuse what JSON's parser lets through but no route can handle: deep nesting, and half of a character."""
+    if depth > MAX_DEPTH:
+        raise CardlabError(f"the request is nested too deeply: the limit is {MAX_DEPTH} levels")
+    if isinstance(value, str) and value.encode(errors="ignore").decode() != value:
+        raise CardlabError(f"{shown(value)} is not Unicode text: it holds half of a surrogate pair")
+    if isinstance(value, dict | list):
+        for part in [*value, *value.values()] if isinstance(value, dict) else value:
+            _plain(part, depth + 1)
+    return value
+
+
+Json = Annotated[dict[str, Any], AfterValidator(_plain), Body()]
+"""The body of a request whose fields the route reads for itself."""
+
+
+class RequestBody(BaseModel):
+    """The base of the models by which FastAPI checks a request's fields."""
+
+    model_config = ConfigDict(strict=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _check_plain(cls, body: Any) -> Any:
+        return _plain(body)
 
 
 def create_app(agent: Agent, folder: Path) -> FastAPI:
@@ -65,7 +92,16 @@ def _frame(rooms: dict[str, str]) -> str:
 
 def _explain(_: Request, error: Any) -> JSONResponse:
     if isinstance(error, HTTPException):
-        return JSONResponse({"error": error.detail}, error.status_code)
-    return JSONResponse(
-        {"error": str(error) if isinstance(error, CardlabError) else "the request must be a JSON object"}, 400
-    )
+        return JSONResponse({"error": printable(error.detail)}, error.status_code)
+    cause = str(error) if isinstance(error, CardlabError) else _describe(error.errors()[0])
+    return JSONResponse({"error": printable(cause)}, 400)
+
+
+def _describe(problem: dict[str, Any]) -> str:
+    """One of pydantic's findings as a sentence that names the field."""
+    if isinstance(own := problem.get("ctx", {}).get("error"), CardlabError):
+        return str(own)
+    field = ".".join(map(str, problem["loc"][1:]))[:100]
+    if not field or problem["type"] == "json_invalid":
+        return "the request must be a JSON object"
+    return f"{field}: {problem['msg'][0].lower()}{problem['msg'][1:]}"

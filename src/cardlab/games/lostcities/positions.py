@@ -26,6 +26,7 @@ CARD_FIELDS = ("hand", "mine", "theirs", "discards", "opponent_known")
 FIELDS = ("id", "game", "suits", "rounds", "round", "lead", *CARD_FIELDS)
 MAX_ROUNDS = 9
 _MAX_LEAD = 10_000
+_COLOUR_MARGIN = 166  # the most that one colour gives in a round: every card but the 2, against that 2 alone
 
 
 def write_position(game: Any) -> dict[str, Any]:
@@ -54,6 +55,31 @@ def piles(game: Any) -> list[list[str]]:
 
 def read_position(position: Mapping[str, Any], turn_limit: int) -> States:
     """A batch of one game with seat 0 to move, its hidden cards dealt arbitrarily."""
+    states = lay_out(position, turn_limit)
+    check_past(states[0], 0)
+    return states
+
+
+def check_past(game: Any, seat: int) -> None:
+    """Refuse a lead, or known cards, that no earlier play can have given `seat`."""
+    lead, earlier = int(game["banked"][seat] - game["banked"][1 - seat]), int(game["round"]) - 1
+    if lead and not earlier:
+        raise CardlabError(
+            f"lead is {lead}, but it counts only earlier rounds, and round 1 has none; make it 0, or give a later round"
+        )
+    if abs(lead) > (most := _COLOUR_MARGIN * int(game["suits"]) * earlier):
+        raise CardlabError(f"lead is {lead}, but the earlier rounds cannot have given more than {most} points")
+    # The card that was placed last still lies on the table, and a card becomes known only in a turn.
+    last = 1 - game["mover"]
+    if game["known"][1 - seat].any() and not (game["laid"][last].any() or game["piled"].any()):
+        raise CardlabError(
+            "opponent_known lists cards that they took from a pile, but no turn can have been played: "
+            f"the piles and {'your' if last == seat else 'their'} expeditions are empty"
+        )
+
+
+def lay_out(position: Mapping[str, Any], turn_limit: int) -> States:
+    """`read_position` without `check_past`, for a position whose mover is not settled yet."""
     for field in position:
         if field not in FIELDS:
             raise CardlabError(f"unknown field {shown(field)}; {suggest(field, FIELDS)}")

@@ -18,7 +18,7 @@ export function drawTable(view, choice, { mode, state, hint, whole = view, title
     put($("board"), colours(view).map((colour, i) => column(turn, colour, i)), deck(turn));
     put($("hand"), hand(view, choice, hint));
     put($("scores"), scores(view, whole));
-    put($("opponent"), about ?? opponent(view, title));
+    if (!about?.isConnected) put($("opponent"), about ?? opponent(view, title)); // A field that is typed in must stay.
     put($("prompt"), prompt);
     put($("controls"), controls);
     put($("side"), side);

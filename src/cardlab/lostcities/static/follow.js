@@ -12,8 +12,8 @@ import { downloads, showPlayOn, showSheet } from "./sheets.js";
 import { showSummary, verdict } from "./summary.js";
 
 const HAND_SIZE = 8;
-const isHand = (line) => line.startsWith("hand:");
-const isTurn = (line) => !line.includes(":");
+const written = ({ text, remark }) => `${text}  ${remark}`.trim();
+const logOf = (lines) => lines.map(written).join("\n");
 
 let game; // as it stands
 let view; // the same, or the table before a line that is being corrected
@@ -54,22 +54,31 @@ function record({ card, to, draw }, drawn = "") {
   return write(`${placed}, ${draw === "deck" ? `draw ${drawn}` : `take ${draw}`}`);
 }
 
-const lines = () => game.lines.map(([, text]) => text);
-
-function write(text) {
-  const all = lines();
-  all[line] = text;
-  return send(all.join("\n"));
+/** A line that is entered again keeps its remark. */
+function write(text, index = line) {
+  const lines = [...game.lines];
+  lines[index] = { remark: "", ...lines[index], text };
+  return rewrite(logOf(lines));
 }
 
-async function send(log) {
+const correcting = () => line < game.lines.length;
+const rewrite = (log) => send("log", log);
+
+/** Before a round's first turn, the log says who starts. A turn that is corrected says so itself. */
+function letOtherStart() {
+  if (correcting()) return enter(view, line, null, !mine);
+  const index = game.lines.findIndex(({ key }) => key === "mover");
+  return write(`mover: ${mine ? "they" : "I"}`, index < 0 ? line : index);
+}
+
+async function send(what, log) {
   if (busy) return;
   leavePosition();
   [busy, choice.legal] = [true, []];
   draw();
   try {
     const before = game;
-    open(await change(game, "log", { log }));
+    open(await change(game, what, { log }));
     $("sheet").close();
     if (game.finished_rounds.length <= before.finished_rounds.length) return;
     if (game.done) go(`${game.name}/review`);
@@ -77,7 +86,7 @@ async function send(log) {
   } catch (error) {
     if (abandoned(error)) return;
     open(error.status === 409 ? await ask(`games/${game.name}`).catch(() => game) : game);
-    if (error.status === 400) showText(log, error.message);
+    if (error.status === 400 && log !== undefined) showText(log, error.message);
     else report(error);
   }
 }
@@ -101,22 +110,27 @@ function can(card) {
 
 const correct = guarded(async (index) => {
   $("sheet").close();
-  const [turn, text] = game.lines[index];
+  const { turn, key, text } = game.lines[index];
   const table = (await ask(`games/${game.name}/steps`)).steps[turn];
-  enter(table, index, isHand(text) ? table.hand : null, text.startsWith("I "));
+  enter(table, index, key === "hand" ? table.hand : null, text.startsWith("I "));
 });
 
 function showLog() {
-  const rows = game.lines.map(([turn, text], index) => (isHand(text) || isTurn(text)) &&
-    button(`line-${index}`, isHand(text) ? text : `${turn + 1}. ${text}`, () => correct(index)));
-  showSheet("The log", [el("p", {}, "Tap a line to enter it again. The later ones stay."), el("div", { id: "lines" }, rows.reverse())],
-    [button("edit-text", "Edit as text", () => showText(lines().join("\n"))), downloads(game)]);
+  const rows = game.lines.map(({ turn, key, text, remark }, index) => {
+    const aside = remark && el("span", { class: "quiet" }, ` ${remark}`);
+    if (key !== "hand" && key !== "turn") return aside || null;
+    return button(`line-${index}`, [key === "hand" ? text : `${turn + 1}. ${text}`, aside], () => correct(index));
+  });
+  const dropped = game.dropped.length > 0 && el("details", { id: "dropped" }, el("summary", {}, "Versions that you undid"),
+    game.dropped.map((log) => button(null, `Bring back the log that ends: ${log.trim().split("\n").at(-1)}`, () => rewrite(log))).reverse());
+  showSheet("The log", [el("p", {}, "Tap a line to enter it again. The later ones stay."), el("div", { id: "lines" }, rows.reverse(), dropped)],
+    [button("edit-text", "Edit as text", () => showText(logOf(game.lines))), downloads(game)]);
 }
 
 function showText(log, problem) {
   const text = el("textarea", { id: "log-text", spellcheck: "false", autocapitalize: "off", "aria-label": "The log" }, log);
   showSheet("The log", [problem && el("p", { role: "alert" }, `Nothing is changed yet: ${problem}`), text],
-    button("apply", "Apply", () => send(text.value), { class: "primary" }));
+    button("apply", "Apply", () => rewrite(text.value), { class: "primary" }));
   const number = problem?.match(/line (\d+)/)?.[1];
   if (!number) return;
   const before = log.split("\n").slice(0, number);
@@ -134,8 +148,18 @@ const advise = guarded(async () => {
   draw();
 });
 
-const canUndo = () => !busy && (isTurn(lines().at(-1)) || isHand(lines().at(-1)));
-const undo = () => canUndo() && send(lines().slice(0, -1).join("\n"));
+const canUndo = () => !busy && (game.can_undo || dealing?.length > 0);
+const canRedo = () => !busy && game.can_redo && !correcting();
+const redo = () => canRedo() && send("log/redo");
+
+/** What is half entered is taken back before anything that the log holds. */
+function undo() {
+  if (busy) return;
+  if (correcting()) open(game);
+  else if (dealing?.length) enter(view, line, dealing.slice(0, -1));
+  else if (game.can_undo) send("log/undo");
+}
+
 const review = () => go(`${game.name}/review`);
 
 function prompt() {
@@ -149,32 +173,32 @@ function prompt() {
   if (choice.card) return [chip(choice.card), ` Tap ${mine ? "your" : "their"} expedition, or the pile.`];
   const opening = view.recent.at(-1)?.round !== view.round;
   return [mine ? "Tap your card. " : "Tap their card in the grid. ",
-    opening && button("other-starts", mine ? "They start" : "I start", () => enter(view, line, null, !mine))];
+    opening && button("other-starts", mine ? "They start" : "I start", letOtherStart)];
 }
 
 function draw() {
   const table = dealing ? { ...view, hand: inOrder(dealing), unseen: free() } : view;
-  const correcting = line < game.lines.length;
   const grid = picker(table, { can, tap, marked: dealing ?? (mine ? [] : choice.card ? [choice.card] : view.opponent_known) });
   drawTable(table, choice, {
     mode: "follow",
     state: busy ? "waiting" : view.done ? "done" : dealing ? "dealing" : mine ? "mine" : "theirs",
     whole: game,
     hint: advice?.move,
-    title: correcting ? `Correcting ${dealing ? "the hand" : `turn ${view.turn + 1}`}` : `Following: turn ${view.turn + 1}`,
+    title: correcting() ? `Correcting ${dealing ? "the hand" : `turn ${view.turn + 1}`}` : `Following: turn ${view.turn + 1}`,
     prompt: prompt(),
     side: advice && !choice.to ? (advice.moves ? suggestions(advice.moves) : thinking()) : grid,
     controls: [
-      correcting ? button("stop-correcting", "Cancel", () => open(game)) : button("undo", "Undo", undo, { disabled: !canUndo(), title: "Remove the last line (U)" }),
+      correcting() ? button("stop-correcting", "Cancel", () => open(game)) : button("undo", "Undo", undo, { disabled: !canUndo(), title: "Take back your last edit (U)" }),
+      button("redo", "Redo", redo, { disabled: !canRedo(), title: "Make it again (Shift+U)" }),
       button("hint", advice ? "Cards" : "Advice", advise, { disabled: busy || !mine || Boolean(dealing) || view.done, title: "Ask the coach (H)" }),
       button("open-log", "Log", showLog, { title: "Correct a slip, or save the log (L)" }),
       button("analyse", "Review", review, { disabled: !game.turn && !game.hand.length }),
-      button("play-on", "Play on", guarded(() => showPlayOn(game, view.turn)), { disabled: Boolean(dealing) || view.done, title: "Against the agent" }),
+      button("play-on", "Play on", guarded(() => showPlayOn(game, view)), { disabled: Boolean(dealing) || view.done, title: "Against the agent" }),
     ],
   });
 }
 
-export const keys = (event) => ({ ...(mine ? choice.keys() : withoutHand()), U: () => event.repeat || undo(), H: advise, L: showLog, A: review });
+export const keys = (event) => ({ ...(mine ? choice.keys() : withoutHand()), U: () => event.repeat || (event.shiftKey ? redo() : undo()), H: advise, L: showLog, A: review });
 
 function withoutHand() {
   const { ARROWLEFT, ARROWRIGHT, ...others } = choice.keys();

@@ -28,15 +28,15 @@ export async function open(name, at) {
   decisions = new Map(whole.decisions.map((row) => [row.turn - 1, row]));
   step(Number(at) || 0);
   const waiting = mine().filter((before) => !decisions.has(before));
-  await Promise.all(Array.from({ length: AT_ONCE }, () => judge(waiting)));
+  await Promise.all(Array.from({ length: AT_ONCE }, () => evaluate(waiting)));
 }
 
 const mine = () => steps.slice(0, -1).filter((view) => view.my_turn).map((view) => view.turn);
-const judged = () => [...decisions.values()].sort((a, b) => a.turn - b.turn);
-const mistakes = () => judged().filter((row) => row.verdict === "mistake").sort((a, b) => b.cost - a.cost);
+const evaluated = () => [...decisions.values()].sort((a, b) => a.turn - b.turn);
+const mistakes = () => evaluated().filter((row) => row.verdict === "mistake").sort((a, b) => b.cost - a.cost);
 
 /** The decision in view goes first. Leaving the game abandons the request, and with it this loop. */
-async function judge(waiting) {
+async function evaluate(waiting) {
   while (waiting.length) {
     const [before] = waiting.splice(Math.max(0, waiting.indexOf(turn)), 1);
     decisions.set(before, await askForGame(`games/${game.name}/review/${before + 1}?at=${game.at}`));
@@ -77,7 +77,7 @@ function pose(rows, index) {
 }
 
 function nextMistake() {
-  const turns = judged().filter((row) => row.verdict === "mistake").map((row) => row.turn - 1);
+  const turns = evaluated().filter((row) => row.verdict === "mistake").map((row) => row.turn - 1);
   if (turns.length) step(turns.find((before) => before > turn) ?? turns[0]);
 }
 
@@ -93,7 +93,7 @@ function decision() {
   const [view, row] = [steps[turn], decisions.get(turn)];
   if (puzzle && !puzzle.revealed) return el("p", {}, "You made a mistake here. Find a better move, and make it on the board.");
   if (view.done) return el("p", {}, verdict(view));
-  if (!view.my_turn) return el("p", {}, turn < game.turn ? ["Next, they ", turnWords(steps[turn + 1].recent.at(-1)), "."] : "The game goes no further yet.");
+  if (!view.my_turn) return el("p", {}, turn < game.turn ? ["Next, they ", turnWords(steps[turn + 1].recent.at(-1)), "."] : view.hand.length ? "It is their turn. The coach advises once they have moved." : "The game goes no further yet.");
   if (turn === game.turn) return advice ? suggestions(advice.moves) : thinking();
   const chosen = el("p", {}, "You chose to ", moveWords(steps[turn + 1].recent.at(-1)), ".");
   if (!row) return [chosen, thinking()];
@@ -105,21 +105,21 @@ function decision() {
 }
 
 function progress() {
-  const [rows, total] = [judged(), mine().length];
+  const [rows, total] = [evaluated(), mine().length];
   return [
     chart(rows, game.turn, game.finished_rounds.map((round) => round.turn), turn, (row) => step(row.turn - 1)),
-    rows.length < total && el("progress", { value: rows.length, max: total, "aria-label": `${rows.length} of ${total} decisions judged` }),
+    rows.length < total && el("progress", { value: rows.length, max: total, "aria-label": `${rows.length} of ${total} decisions evaluated` }),
   ];
 }
 
 function overview() {
-  const count = (name) => judged().filter((row) => row.verdict === name).length;
+  const count = (name) => evaluated().filter((row) => row.verdict === name).length;
   return [
-    el("h3", {}, `${decisions.size} of ${mine().length} decisions judged`),
+    el("h3", {}, `${decisions.size} of ${mine().length} decisions evaluated`),
     el("p", {}, `The coach's own move: ${count("best")}. Close: ${count("close")}. Mistakes: ${count("mistake")}.`),
     el("ol", { id: "mistakes" }, mistakes().slice(0, SHOWN_MISTAKES).map((row) => el("li", {},
       button(`mistake-${row.turn}`, `Turn ${row.turn}`, () => step(row.turn - 1)), " Better: ", moveWords(row.better), el("small", {}, `Yours: ${loss(row)}`)))),
-    el("p", { class: "quiet" }, "Moves are judged only on what you could know. Close means within the noise; ± is one standard error."),
+    el("p", { class: "quiet" }, "Moves are evaluated only on what you could know. Close means within the noise; ± is one standard error."),
   ];
 }
 
@@ -146,7 +146,7 @@ function controls() {
     to("first", "«", 0, "The start (Home)"), to("previous", "‹", turn - 1, "A turn back (←)"),
     to("next", "›", turn + 1, "A turn on (→)"), to("last", "»", game.turn, "The end (End)"),
     button("puzzles", "Puzzles", () => pose(mistakes(), 0), { disabled: !mistakes().length, title: "Your mistakes, to play again" }),
-    button("play-on", "Play on", guarded(() => showPlayOn(game, turn)), { disabled: view.done || !view.hand.length, title: "From here, against the agent" }),
+    button("play-on", "Play on", guarded(() => showPlayOn(game, view)), { disabled: view.done || !view.hand.length, title: "From here, against the agent" }),
     button("edit", "Edit", () => edit(view), { title: "Set up a position from this one" }),
     button("leave-review", "Exit", () => go(game.name), { title: "Back to the game" }),
   ];

@@ -5,7 +5,7 @@ import { ask, go } from "./asking.js";
 import { drawTable } from "./board.js";
 import { colours, inOrder, ofColour, working } from "./cards.js";
 import { Choice } from "./choice.js";
-import { button, el } from "./dom.js";
+import { button, el, points } from "./dom.js";
 import { allBut, picker, toggled } from "./picker.js";
 
 const HAND_SIZE = 8;
@@ -16,23 +16,26 @@ const PLACES = {
   discards: ["Piles", "the piles, bottom first"],
   opponent_known: ["Known", "their hand"],
 };
-const NUMBERS = { suits: ["Colours", 5, 6], rounds: ["Rounds", 1, 9], round: ["Round", 1, 9], lead: ["Lead", -999, 999] };
+const NUMBERS = { suits: ["Colours", 5, 6], rounds: ["Rounds", 1, 9], round: ["Round", 1, 9], lead: ["Lead from earlier rounds", -9999, 9999] };
+const FIELDS = [...Object.keys(NUMBERS), ...Object.keys(PLACES), "mover"];
+const COLOUR_MARGIN = 166; // the most that one colour gives in a round
 const KEPT = "cardlab position 1"; // so that a reload loses nothing
 
 let position;
 let place = "hand";
+let numbers; // the form's fields, which are never drawn again: a tap that ends their typing must find its target
 
 /** Begin from a position, or from an empty table. */
 export function edit(from) {
-  const fields = [...Object.keys(NUMBERS), ...Object.keys(PLACES)];
-  sessionStorage.setItem(KEPT, JSON.stringify(Object.fromEntries(fields.map((field) => [field, from[field]]))));
+  sessionStorage.setItem(KEPT, JSON.stringify(Object.fromEntries(FIELDS.map((field) => [field, from[field]]))));
   go("setup");
 }
 
 export function open() {
   const empty = Object.fromEntries(Object.keys(PLACES).map((field) => [field, []]));
-  position = { suits: 5, rounds: 1, round: 1, lead: 0, ...empty, ...JSON.parse(sessionStorage.getItem(KEPT)) };
+  position = { suits: 5, rounds: 1, round: 1, lead: 0, mover: "I", ...empty, ...JSON.parse(sessionStorage.getItem(KEPT)) };
   place = "hand";
+  numbers = el("div", { id: "numbers" }, Object.entries(NUMBERS).map(number));
   draw();
 }
 
@@ -57,26 +60,42 @@ function table() {
   };
 }
 
+/** Why the position cannot be, in the form's words. The server makes the same checks, in a log's words. */
+function problem(view) {
+  const { lead, round, rounds, suits, mover } = view;
+  const wrong = Object.entries(NUMBERS).find(([field]) => !numbers.querySelector(`#set-${field}`).validity.valid)?.[1];
+  if (wrong) return `${wrong[0]} must be a whole number from ${points(wrong[1])} to ${wrong[2]}.`;
+  if (round > rounds) return `Round is ${round}, so Rounds must be at least ${round}.`;
+  if (lead && round === 1) return "Round 1 has no earlier rounds to lead from. Make the lead 0, or raise Round.";
+  const most = COLOUR_MARGIN * suits * (round - 1);
+  if (Math.abs(lead) > most) return `The earlier rounds cannot have given a lead of more than ${most}.`;
+  if (view.opponent_known.length && !view.discards.length && !(mover === "I" ? view.theirs : view.mine).length) {
+    return `Known cards were taken from a pile in an earlier turn. Put the card played last under ${mover === "I" ? "Theirs" : "Yours"} or Piles.`;
+  }
+  return view.deck < 1 ? "Yours, Theirs and Piles hold so many cards that no deck is left." : null;
+}
+
 const analyse = guarded(async () => {
   const view = table();
-  const log = [...Object.keys(NUMBERS), ...Object.keys(PLACES)].map((field) => `${field}: ${[view[field]].flat().join(" ")}`).join("\n");
+  const log = FIELDS.map((field) => `${field}: ${[view[field]].flat().join(" ")}`).join("\n");
   go(`${(await ask("logs", { log })).name}/review`);
 });
 
 function number([field, [title, min, max]]) {
-  const change = ({ target }) => target.reportValidity() && set({ [field]: target.valueAsNumber });
-  return el("label", {}, title, el("input", { id: `set-${field}`, type: "number", required: true, min, max, value: position[field], onchange: change }));
+  const typed = ({ target }) => set(target.validity.valid ? { [field]: target.valueAsNumber } : {});
+  return el("label", {}, title, el("input", { id: `set-${field}`, type: "number", required: true, min, max, value: position[field], oninput: typed }));
 }
 
 function draw() {
   const view = table();
   const room = ["hand", "opponent_known"].includes(place) ? position[place].length < HAND_SIZE : view.deck > 1;
   const spare = (card) => room && view.unseen.includes(card);
+  const [fault, missing] = [problem(view), HAND_SIZE - view.hand.length];
   drawTable(view, new Choice([], []), {
     mode: "setup",
     state: "mine",
-    about: el("div", { id: "numbers" }, Object.entries(NUMBERS).map(number)),
-    prompt: `Tap cards into ${PLACES[place][1]}.`,
+    about: numbers,
+    prompt: fault ? el("span", { role: "alert" }, fault) : `Tap cards into ${PLACES[place][1]}.${missing ? ` Your hand needs ${missing} more.` : ""}`,
     side: picker(view, {
       marked: position[place],
       can: (card) => spare(card) || position[place].includes(card),
@@ -84,7 +103,8 @@ function draw() {
     }),
     controls: [
       Object.entries(PLACES).map(([field, [title]]) => button(`place-${field}`, title, () => draw(place = field), { "aria-pressed": String(field === place) })),
-      button("analyse", "Analyse", analyse, { class: "primary", disabled: view.hand.length < HAND_SIZE }),
+      button("mover", position.mover === "I" ? "Your turn" : "Their turn", () => set({ mover: position.mover === "I" ? "they" : "I" }), { title: "Change who moves next" }),
+      button("analyse", "Analyse", analyse, { class: "primary", disabled: missing > 0 || Boolean(fault) }),
     ],
   });
 }

@@ -27,12 +27,13 @@ export function levelOptions(levels, chosen) {
   return Object.entries(levels).map(([value, title]) => el("option", { value, selected: value === (chosen || "full") }, title));
 }
 
-/** Start a game against the agent from the table after so many `turns` of this one. */
-export async function showPlayOn(view, turns) {
+/** Start a game against the agent from `table`, which is one step of this one. */
+export async function showPlayOn(view, table) {
   const level = el("select", { id: "play-on-level" }, levelOptions((await ask("setup")).levels, view.level));
-  const start = guarded(async () => go((await change(view, "play-on", { turns, level: level.value })).name));
+  const start = guarded(async () => go((await change(view, "play-on", { turns: table.turn, level: level.value })).name));
   showSheet("Play on from here", [
-    el("p", {}, "This starts a new game, with the cards that you have not seen dealt afresh. The old one stays as it is."),
+    el("p", {}, "This starts a new game, with the cards that you have not seen dealt afresh. The old one stays as it is. ",
+      table.my_turn ? "You move next." : "They move next."),
     el("label", {}, "Opponent", level),
   ], el("button", { id: "play-on-start", class: "primary", onclick: start }, "Play"));
 }
