@@ -6,7 +6,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import cardlab
 from cardlab.arena import ratings
+from cardlab.arena.challenge import challenge
 from cardlab.arena.intervals import mean_interval, rate_interval
 from tests.helpers import CARDLAB
 
@@ -54,7 +56,7 @@ def test_rating_intervals_cover_95_percent():
         for i, j in ((0, 1), (0, 2), (1, 2)):
             draws = np.where(dice.random((150, 2)) < 0.5, np.hstack([luck, 1 - luck]), dice.random((150, 2)))
             shares[i, j] = (draws < 1 / (1 + 10 ** ((truth[j] - truth[i]) / 400))).mean(axis=1)
-        hits += [covers(estimate, true) for estimate, true in zip(ratings.ratings(3, shares), truth, strict=True)]
+        hits += [covers(estimate, true) for estimate, true in zip(ratings.elo_ratings(3, shares), truth, strict=True)]
     assert 0.92 < np.mean(hits) < 0.98
 
 
@@ -65,8 +67,14 @@ def test_ratings_are_on_the_elo_scale_and_finite_for_the_unbeaten():
 
 def test_an_agent_against_itself_is_exactly_even(cli):
     (match,) = json.loads(cli("arena", "heuristic", "heuristic", "--deals", 50, "--rounds", 3, "--json")[1])["matches"]
-    assert match["win_rate"]["mean"] == 0.5 and match["margin"] == {"mean": 0, "low": 0, "high": 0}
+    assert match["win_rate"]["mean"] == 0.5 and match["margin"] == {"mean": 0, "low": None, "high": None}
     assert match["wins"] + match["losses"] + match["draws"] + match["stalls"] == 100
+
+
+def test_on_paired_deals_only_a_stronger_challenger_wins():
+    strong, weak = cardlab.load("champion"), cardlab.load("random")
+    pairs = (strong, weak), (weak, strong), (strong, strong)
+    assert [challenge(strong.trained_on, *pair, 30, 0)[0] for pair in pairs] == [True, False, False]
 
 
 def test_three_agents_get_a_cross_table_and_ratings(cli):
@@ -86,7 +94,7 @@ def test_an_outside_bot_plays_as_it_would_inside(cli):
     (match,) = json.loads(cli("arena", bot, "heuristic", "--deals", 3, "--rounds", 3, "--timeout", 200, "--json")[1])[
         "matches"
     ]
-    assert match["pairs"] == 3 and match["margin"]["mean"] == match["margin"]["high"] == 0
+    assert match["pairs"] == 3 and match["margin"] == {"mean": 0, "low": None, "high": None}
 
 
 @pytest.mark.parametrize(

@@ -68,7 +68,6 @@ class Duel:
             "games": result.size,
             "win_rate": self.share("win_rate")._asdict(),
             "margin": self._margin()._asdict(),
-            **({"winnings": mean_interval(self.values("winnings"))._asdict()} if has_stakes else {}),
             "wins": int((result > 0).sum()),
             "losses": int((result < 0).sum()),
             "draws": int(((result == 0) & (stalls == 0)).sum()),
@@ -76,6 +75,7 @@ class Duel:
             "stalled_rounds": int(stalls.sum()),
             **{name: float(self._column(name)[..., 0].mean()) for name in own},
             **{f"opponent_{name}": float(self._column(name)[..., 1].mean()) for name in own},
+            **({"winnings": mean_interval(self.values("winnings"))._asdict()} if has_stakes else {}),
         }
 
     def _margin(self) -> Estimate:
@@ -83,6 +83,3 @@ class Duel:
         margins = self.values("margin")
         is_mirror = self.agents[0] is self.agents[1] and not margins.any()
         return Estimate(0.0, 0.0, 0.0) if is_mirror else mean_interval(margins)
-
-    def shares(self) -> np.ndarray:
-        return self.values("win_rate")

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cardlab.agents.base import Agent, Baseline
+from cardlab.arena import payoffs
 from cardlab.arena.duel import Duel
 from cardlab.arena.intervals import mean_interval
 from cardlab.arena.play import play
@@ -99,18 +100,19 @@ def monitor(game: Game, rival: Agent | None = None) -> Callable[[Agent], dict[st
         {"opponent": rival} if rival else {}
     )
 
-    def measure(agent: Agent) -> dict[str, float]:
+    def grade(agent: Agent) -> dict[str, float]:
         if exact := game.offer("exact"):
             return {"regret": exact(agent, game)["regret"]}
         if game.seats == 1:
             return {"greedy_winnings": _alone(game, agent, deals)["winnings"]["mean"]}
-        figures: dict[str, float] = {}
+        metrics: dict[str, float] = {}
         for name, opponent in opponents.items():
             summary = Duel(game, agent, opponent).play(deals).summary()
-            figures |= {f"{figure}_vs_{name}": summary[figure]["mean"] for figure in ("win_rate", "margin")}
-        return figures
+            measures = ("win_rate", "margin", *["winnings"] * payoffs.has_winnings(summary))
+            metrics |= {f"{measure}_vs_{name}": summary[measure]["mean"] for measure in measures}
+        return metrics
 
-    return measure
+    return grade
 
 
 def _alone(game: Game, agent: Agent, deals: np.ndarray) -> dict[str, Any]:

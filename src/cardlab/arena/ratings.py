@@ -1,6 +1,6 @@
-"""Bradley-Terry ratings on the Elo scale, with intervals from resampling the deals."""
+"""Ratings, on the Elo scale for wins and in points for stakes, with intervals from resampling the deals."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
@@ -28,21 +28,44 @@ def fit(wins: np.ndarray) -> np.ndarray:
     return strength * _ELO
 
 
-def ratings(agents: int, shares: Mapping[tuple[int, int], np.ndarray]) -> list[Estimate]:
-    """`shares[i, j]` has, for each deal, the share of its two games that i won from j.
+def elo_ratings(agents: int, shares: Mapping[tuple[int, int], np.ndarray]) -> list[Estimate]:
+    """Bradley-Terry ratings. `shares[i, j]` has, for each deal, the share of its two games that i won from j."""
+
+    def rate(played: np.ndarray, won: np.ndarray) -> np.ndarray:
+        return fit(2 * (won + (played - won).swapaxes(-1, -2)))
+
+    return _resampled(agents, shares, rate)
+
+
+def point_ratings(agents: int, margins: Mapping[tuple[int, int], np.ndarray]) -> list[Estimate]:
+    """Ratings whose differences fit the margins by least squares (Massey, 1997).
+
+    `margins[i, j]` has, for each deal, the points a game that i won from j.
+    """
+
+    def rate(played: np.ndarray, won: np.ndarray) -> np.ndarray:
+        met, net = played + played.swapaxes(-1, -2), won - won.swapaxes(-1, -2)
+        laplacian = np.eye(agents) * met.sum(-1, keepdims=True) - met
+        # The pseudo-inverse picks the solution whose mean is 0.
+        return (np.linalg.pinv(laplacian, 1e-10) @ net.sum(-1, keepdims=True))[..., 0]
+
+    return _resampled(agents, margins, rate)
+
+
+def _resampled(
+    agents: int, values: Mapping[tuple[int, int], np.ndarray], rate: Callable[[np.ndarray, np.ndarray], np.ndarray]
+) -> list[Estimate]:
+    """`rate` gives ratings from the deals played and the sums of their values, each [..., agents, agents].
 
     All pairings play the same deals, so their results are correlated, and a resample takes the
     same deals from each.
     """
-    deals = max(map(len, shares.values()))
-    played, won = np.zeros((2, deals, agents, agents))
-    for (i, j), share in shares.items():
-        played[: len(share), i, j], won[: len(share), i, j] = 2, 2 * share
-    wins = won + (played - won).swapaxes(1, 2)
+    deals = max(map(len, values.values()))
+    by_deal = np.zeros((deals, 2, agents, agents))
+    for (i, j), own in values.items():
+        by_deal[: len(own), 0, i, j], by_deal[: len(own), 1, i, j] = 1, own
     dice = np.random.default_rng(0)
     counts = (np.bincount(dice.integers(deals, size=deals), minlength=deals) for _ in range(_RESAMPLES))
-    resampled = fit(np.stack([np.tensordot(count, wins, 1) for count in counts]))
-    columns = fit(wins.sum(0)), *np.percentile(resampled, [2.5, 97.5], axis=0)
-    if deals < 2:
-        return [Estimate(float(rating), None, None) for rating in columns[0]]
-    return [Estimate(*map(float, row)) for row in zip(*columns, strict=True)]
+    resampled = rate(*np.stack([np.tensordot(count, by_deal, 1) for count in counts], axis=1))
+    columns = rate(*by_deal.sum(0)), *np.percentile(resampled, [2.5, 97.5], axis=0)
+    return [Estimate.of(Estimate(*map(float, row))) for row in zip(*columns, strict=True)]

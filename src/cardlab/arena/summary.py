@@ -1,40 +1,43 @@
-"""A run's metrics in a few figures, or a few lines."""
+"""A run's metrics in a few numbers, or a few lines."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from cardlab.arena.text import describe_duel, points
+from cardlab.arena import payoffs
+from cardlab.arena.formatting import number, points
+from cardlab.arena.text import describe_duel
 from cardlab.core import catalogue
-
-_STRENGTH = {
-    "regret": "regret {:.5f}",
-    "greedy_winnings": "wins {:+.3f} a game",
-    "win_rate_vs_opponent": "wins {:.0%} against its opponent",
-    "win_rate_vs_heuristic": "wins {:.0%} against heuristic",
-}
+from cardlab.games.base import Game
 
 
-def headline(metrics: Mapping[str, Any]) -> dict[str, Any]:
-    """What `dvc metrics` and `dvc exp show` list."""
-    if "vs_heuristic" not in metrics:
+def headline(game: Game, metrics: Mapping[str, Any]) -> dict[str, Any]:
+    """What `dvc metrics` and `dvc exp show` list. The game's payoff comes first."""
+    if game.seats == 1:
         return {
             key: metrics[key] for key in ("exact_value", "optimal_value", "regret", "winnings_100") if key in metrics
         }
-    duel = metrics["vs_heuristic"]
+    duel, against_random = metrics["vs_heuristic"], metrics["vs_random"]
     return {
-        "win_rate": duel["win_rate"],
-        "margin": duel["margin"],
+        **{name: duel[name] for name in (*payoffs.deciding(game, [duel]), "margin")},
         **{name: duel[name] for name in catalogue.leading_figures(duel)},
-        "win_rate_vs_random": metrics["vs_random"]["win_rate"]["mean"],
+        **{f"{name}_vs_random": against_random[name]["mean"] for name in payoffs.deciding(game, [against_random])},
     }
 
 
-def strength(rows: Sequence[Mapping[str, float]]) -> str:
-    """The latest measurement on a learning curve, in a few words."""
+def strength(rows: Sequence[Mapping[str, float]], game: Game | None = None) -> str:
+    """The latest measurement on a learning curve, in a few words: of the game's payoff, or of both if it is unknown."""
     for row in reversed(rows):
-        for name, words in _STRENGTH.items():
-            if name in row:
-                return words.format(row[name])
+        if "regret" in row:
+            return f"regret {row['regret']:z.5f}"
+        if "greedy_winnings" in row:
+            return f"wins {number(row['greedy_winnings'], 3)} a game"
+        for key, opponent in (("opponent", "its opponent"), ("heuristic", "heuristic")):
+            if f"win_rate_vs_{key}" in row:
+                winnings, margin = row.get(f"winnings_vs_{key}"), row[f"margin_vs_{key}"]
+                result = f"{row[f'win_rate_vs_{key}']:.0%}" if winnings is None else f"{number(winnings, 2)} a game"
+                both = {"result": f"wins {result}", "margin": f"margin {number(margin, 2)}"}
+                payoff = payoffs.declared(game) if game else None
+                return f"{both[payoff] if payoff else ', '.join(both.values())} against {opponent}"
     return ""
 
 
@@ -42,11 +45,11 @@ def describe(name: str, metrics: Mapping[str, Any]) -> str:
     lines = [name]
     if "exact_value" in metrics:
         lines.append(
-            "  exact value {exact_value:+.6f} a hand; optimal {optimal_value:+.6f}; regret {regret:.6f}".format(
+            "  exact value {exact_value:+.6f} a hand; optimal {optimal_value:+.6f}; regret {regret:z.6f}".format(
                 **metrics
             )
         )
-    if "winnings" in metrics:
+    if "winnings_100" in metrics:
         lines.append(
             f"  winnings: {metrics['winnings_100']:+g} in 100 games; "
             f"{points(metrics['winnings'], 3)} a game in {metrics['games']:,}"

@@ -1,16 +1,21 @@
 """A round robin on one list of deals."""
 
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from cardlab.agents.base import Agent
 from cardlab.agents.outside import BotError
+from cardlab.arena import payoffs
 from cardlab.arena.duel import Duel
-from cardlab.arena.ratings import ratings
+from cardlab.arena.intervals import Estimate
+from cardlab.arena.ratings import elo_ratings, point_ratings
+from cardlab.arena.verdicts import Outcome, undeclared, verdict
 from cardlab.games.base import Game
+
+Pairing = tuple[int, int]
 
 
 def round_robin(
@@ -34,24 +39,60 @@ def round_robin(
             break
 
     played = {pairing: duel for pairing, duel in duels.items() if duel.pairs}
+    matches = {pairing: _match(duel) for pairing, duel in played.items()}
     results: dict[str, Any] = {
+        "payoff": payoffs.declared(game),
         "agents": [agent.name for agent in agents],
-        "matches": [
-            {"agent": agents[i].name, "opponent": agents[j].name, **d.summary()} for (i, j), d in played.items()
-        ],
+        "matches": list(matches.values()),
         "failures": [{"agent": agents[i].name, "error": message} for i, message in failures.items()],
         "interrupted": interrupted,
     }
-    rated = sorted({i for pairing in played for i in pairing})
     if len(agents) >= 3 and played:
-        shares = {(rated.index(i), rated.index(j)): duel.shares() for (i, j), duel in played.items()}
-        table = [
-            {"agent": agents[i].name, **e._asdict()} for i, e in zip(rated, ratings(len(rated), shares), strict=True)
-        ]
-        results["ratings"] = sorted(table, key=lambda row: -row["mean"])
-        cross: list[list[float | None]] = [[None] * len(agents) for _ in agents]
-        for (i, j), duel in played.items():
-            rate = float(duel.shares().mean())
-            cross[i][j], cross[j][i] = rate, 1 - rate
-        results["cross_table"] = cross
+        results |= _standings(game, results["agents"], played, matches)
     return results
+
+
+def _match(duel: Duel) -> dict[str, Any]:
+    agent, opponent = (player.name for player in duel.agents)
+    summary = duel.summary()
+    found = verdict(duel.game, summary)
+    return {
+        "agent": agent,
+        "opponent": opponent,
+        **summary,
+        "verdict": found.outcome.value,
+        "explanation": found.sentence(agent, opponent),
+        "shares": {measure: duel.share(measure)._asdict() for measure in found.measures},
+    }
+
+
+def _standings(
+    game: Game, names: Sequence[str], duels: Mapping[Pairing, Duel], matches: Mapping[Pairing, Mapping[str, Any]]
+) -> dict[str, Any]:
+    """The cross-table and the ratings. A game that does not say its payoff is rated only if both measures agree."""
+    measures = payoffs.deciding(game, matches.values())
+    means = payoffs.cross_table(len(names), matches, measures[0])
+    cross = [[None if np.isnan(mean) else float(mean) for mean in row] for row in means]
+    standings = {"measure": measures[0], "cross_table": cross}
+
+    rated = sorted({i for pairing in duels for i in pairing})
+    tables = [
+        (elo_ratings if measure == "win_rate" else point_ratings)(
+            len(rated), {(rated.index(i), rated.index(j)): duel.values(measure) for (i, j), duel in duels.items()}
+        )
+        for measure in measures
+    ]
+    is_disputed = any(match["verdict"] == Outcome.NO_VERDICT for match in matches.values())
+    if is_disputed or any(_reverses(*pair) for pair in itertools.permutations(tables, 2)):
+        reason = f"There are no ratings, because the {payoffs.TITLES[measures[0]]} and the margin disagree."
+        return standings | {"no_ratings": f"{reason} {undeclared(game)}"}
+    rows = [{"agent": names[i], **rating._asdict()} for i, rating in zip(rated, tables[0], strict=True)]
+    return standings | {"ratings": sorted(rows, key=lambda row: -row["mean"])}
+
+
+def _reverses(ratings: Sequence[Estimate], others: Sequence[Estimate]) -> bool:
+    """Whether one agent's whole interval is above another's in `ratings`, while its mean is lower in `others`."""
+    return any(
+        upper.low is not None and lower.high is not None and upper.low > lower.high and first.mean < second.mean
+        for (upper, first), (lower, second) in itertools.permutations(zip(ratings, others, strict=True), 2)
+    )

@@ -6,7 +6,9 @@ from argparse import Namespace
 from typing import Any
 
 import cardlab
+from cardlab.arena.formatting import percent
 from cardlab.arena.text import describe_tournament
+from cardlab.arena.verdicts import Outcome
 from cardlab.core.errors import CardlabError, printable, shown
 
 BELOW_THE_BAR = 3
@@ -43,11 +45,23 @@ def _rule(text: str) -> tuple[str, Any]:
 
 
 def _gate(results: dict[str, Any], least: float) -> int:
-    """The first agent passes if the low end of its interval reaches `least` against every other."""
+    """The first agent passes if its share of the payoff is shown to reach `least` against every other."""
     own = results["matches"][: len(results["agents"]) - 1]
-    worst = min(own, key=lambda match: match["win_rate"]["low"])
-    low = worst["win_rate"]["low"]
-    if low < least:
-        problem = f"{worst['agent']} is not shown to win {least:.1%} against {worst['opponent']}"
-        print(printable(f"{problem}: the interval starts at {low:.1%}."), file=sys.stderr)
-    return BELOW_THE_BAR * (low < least)
+    problems = [problem for match in own if (problem := _shortfall(match, least))]
+    for problem in problems:
+        print(printable(problem), file=sys.stderr)
+    return BELOW_THE_BAR if problems else 0
+
+
+def _shortfall(match: dict[str, Any], least: float) -> str | None:
+    """Why a match misses the bar. A game that does not say its payoff has two shares, and both must reach it."""
+    if match["verdict"] == Outcome.NO_VERDICT:
+        return match["explanation"]
+    for measure, share in match["shares"].items():
+        if (share["low"] or 0) < least:
+            stakes = "games" if measure == "win_rate" else "points"
+            return (
+                f"{match['agent']} is not shown to win {least:.1%} of the {stakes} "
+                f"against {match['opponent']}: it wins {percent(share)} of them."
+            )
+    return None

@@ -138,6 +138,7 @@ class Game(ABC):
     rules_version: ClassVar[int] = 1
     observed_by: ClassVar[str] = "observation"  # the rule, if it has one, that says only what an agent sees
     offers: ClassVar[Mapping[str, str]] = {}  # of a game from outside the package; see `core/catalogue.py`
+    optional_fields: ClassVar[tuple[str, ...]] = ()  # fields of a position that `write_position` does not always write
     rules: Any
 
     def __init__(self, rules: Any = None) -> None:

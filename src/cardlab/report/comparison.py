@@ -2,50 +2,39 @@
 
 import functools
 import itertools
-import json
-import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from cardlab.agents.loading import load_agent
-from cardlab.arena.duel import Duel
-from cardlab.arena.evaluation import Evaluation
 from cardlab.arena.intervals import Estimate, mean_interval
-from cardlab.arena.seeds import field_pairings, field_win_rates, gap, separated
-from cardlab.core import catalogue
-from cardlab.core.progress import progress_bar
-from cardlab.core.settings import flatten
-from cardlab.games.base import Game
-from cardlab.games.streams import Purpose, spawn
+from cardlab.arena.seeds import gap
+from cardlab.arena.verdicts import Outcome, outcome, undeclared
+from cardlab.report import grouping
+from cardlab.report.measures import MEASURES, Measure, measure_runs
+from cardlab.report.measures import deals_for as deals_for
 from cardlab.runs import Run
 
-_IGNORED = ("seed", "device", "evaluation.", "modules.", "agent.cuda_scale")
-_MOST_CROSSED = 8  # With more groups, only the gaps to the best are listed.
+_MOST_CROSSED = 8  # With more groups, only the gaps to the first are listed.
 _MOST_NAMED = 6  # gaps in the conclusion
-_WORDS = {
+_OPENINGS = {  # of the conclusion's sentence about the first group's gaps that have this verdict
     "not separated": "These seeds cannot separate it from",
-    "separated": "By the gap's own interval it is ahead of",
+    "separated": "It is shown to be ahead of",
     "one seed": "With one seed in a group there is no interval, so luck may explain its lead over",
+    "seeds agree": "Seeds that all agree give no interval, so more are needed to compare it with",
+    "no verdict": "The margin puts them in the other order, so there is no verdict against",
 }
-_FOLLOWS = {"reward_options.": "reward", "agent.": "agent.name"}  # keys that a choice of the other brings along
-
-
-class Measure(NamedTuple):
-    title: str
-    form: str
-    read: Callable[[Mapping[str, Any]], float] | None = None  # from a run's metrics
-    sign: int = 1  # -1 if less is better
-    bounds: tuple[float, float] = (-math.inf, math.inf)  # which no interval of it can pass
-
-    def text(self, estimate: Estimate) -> str:
-        mean, low, high = (None if value is None else format(value, self.form) for value in estimate)
-        return f"{mean}" if low is None else f"{mean} [{low}, {high}]"
-
-    def gap_text(self, estimate: Estimate) -> str:
-        return self._replace(form="+" + self.form.lstrip("+")).text(estimate)
+MEANINGS = {
+    "best": "It is shown to be ahead of every other group.",
+    "lead not shown": "It ranks first on average, but is not shown to be ahead of every other group.",
+    "worse": "The first group is shown to be ahead of it.",
+    "separated": "The gap's interval leaves out 0, so luck is an unlikely explanation.",
+    "not separated": "Luck in training could explain the gap. More seeds might settle it.",
+    "one seed": "A group has one seed, which gives no interval.",
+    "seeds agree": "Within each of the two groups the seeds gave the same number, which gives no interval.",
+    "no verdict": "The two measures that could be the game's payoff disagree, and the game does not say which counts.",
+}
 
 
 def _within(estimate: Estimate, least: float, most: float) -> Estimate:
@@ -53,33 +42,12 @@ def _within(estimate: Estimate, least: float, most: float) -> Estimate:
     return estimate if low is None or high is None else Estimate(mean, max(low, least), min(high, most))
 
 
-def _duel(name: str) -> Callable[[Mapping[str, Any]], float]:
-    return lambda metrics: flatten(metrics["vs_heuristic"])[name]
-
-
-_RATE, _COUNT = (0.0, 1.0), (0.0, math.inf)
-MEASURES = {  # The first that the runs have is the one that ranks them.
-    "field": Measure("win rate against the field", ".1%", bounds=_RATE),
-    "champion": Measure("margin against the champion", "+.1f"),
-    "regret": Measure("exact regret", ".5f", lambda metrics: metrics["regret"], -1, _COUNT),
-    "winnings": Measure("winnings a game", "+.3f", lambda metrics: metrics["winnings"]["mean"]),
-    "win_rate": Measure("win rate against heuristic", ".1%", _duel("win_rate.mean"), bounds=_RATE),
-    "score": Measure("own score", ".1f", _duel("score")),
-    "opponent_score": Measure("heuristic's score", ".1f", _duel("opponent_score")),
-    **{
-        name: Measure(title, ".1f", _duel(name), bounds=_COUNT)
-        for entry in catalogue.GAMES.values()
-        for name, title in entry.figures.items()
-    },
-}
-
-
 @dataclass
 class Group:
     settings: dict[str, Any]  # those that differ between groups
     runs: list[Run]  # one for each seed
     values: dict[str, np.ndarray]  # measure -> a value for each run
-    verdict: str = ""
+    verdict: str = ""  # a key of MEANINGS, if there are other groups
 
     @property
     def label(self) -> str:
@@ -96,12 +64,8 @@ class Gap(NamedTuple):
     ahead: Group
     behind: Group
     estimate: Estimate
-    champion: Estimate | None = None  # the same in points against the champion, where there is one
-
-    @property
-    def verdict(self) -> str:
-        low = self.estimate.low
-        return "one seed" if low is None else "separated" if low > 0 else "not separated"
+    others: dict[str, Estimate]  # the same gap in a second measure of the payoff, or against the champion
+    verdict: str  # a key of MEANINGS
 
     @property
     def seeds(self) -> list[int]:
@@ -111,7 +75,8 @@ class Gap(NamedTuple):
 @dataclass
 class Comparison:
     rules: str
-    groups: list[Group]  # the best first
+    groups: list[Group]  # in the order of their means
+    ranking: list[str]  # the measures that a verdict rests on; the first orders the groups
 
     @property
     def measures(self) -> dict[str, Measure]:
@@ -119,29 +84,42 @@ class Comparison:
 
     @functools.cached_property
     def gaps(self) -> list[Gap]:
-        """Those of the best group come first."""
-        (name, measure), groups = next(iter(self.measures.items())), self.groups
-        pairs = (
-            itertools.combinations(groups, 2) if len(groups) <= _MOST_CROSSED else ((groups[0], g) for g in groups[1:])
-        )
-        span = measure.bounds[1] - measure.bounds[0]
+        """Those of the first group come first."""
+        pairs = itertools.combinations(self.groups, 2)
+        count = None if len(self.groups) <= _MOST_CROSSED else len(self.groups) - 1
+        return [self._gap(*pair) for pair in itertools.islice(pairs, count)]
 
-        def between(ahead: Group, behind: Group) -> Gap:
-            estimate = gap(measure.sign * ahead.values[name], measure.sign * behind.values[name], len(groups))
-            margins = [group.values["champion"] for group in (ahead, behind) if "champion" in group.values]
-            points = gap(margins[0], margins[1], len(groups)) if margins else None
-            return Gap(ahead, behind, _within(estimate, -span, span), points)
+    @property
+    def meanings(self) -> dict[str, str]:
+        """Of the verdicts that this comparison gives."""
+        given = {group.verdict for group in self.groups} | {found.verdict for found in self.gaps}
+        return {verdict: meaning for verdict, meaning in MEANINGS.items() if verdict in given}
 
-        return list(itertools.starmap(between, pairs))
+    def _gap(self, ahead: Group, behind: Group) -> Gap:
+        def lead(name: str) -> Estimate:
+            sign, (least, most) = MEASURES[name].sign, MEASURES[name].bounds
+            estimate = gap(sign * ahead.values[name], sign * behind.values[name], len(self.groups))
+            return _within(estimate, least - most, most - least)
+
+        leads = {name: lead(name) for name in self.measures if name in (*self.ranking, "champion")}
+        found, first = outcome(*(leads[name] for name in self.ranking)), leads.pop(self.ranking[0])
+        if first.low is None:
+            verdict = "one seed" if min(len(ahead.runs), len(behind.runs)) < 2 else "seeds agree"
+        else:
+            verdict = {Outcome.AHEAD: "separated", Outcome.NO_VERDICT: "no verdict"}.get(found, "not separated")
+        return Gap(ahead, behind, first, leads, verdict)
 
     @property
     def conclusion(self) -> str:
-        (name, measure), (best, *others) = next(iter(self.measures.items())), self.groups
-        figure = f"{measure.title} {measure.text(best.estimate(name))}"
+        measure, (first, *others) = MEASURES[self.ranking[0]], self.groups
+        means = " and ".join(f"{MEASURES[n].title} {MEASURES[n].text(first.estimate(n))}" for n in self.ranking)
         if not others:
-            return f"Across {len(best.runs)} seeds of one configuration: {figure}."
-        text = f"The best mean is that of {best.label}: {figure}."
-        for verdict, opening in _WORDS.items():
+            return f"Across {len(first.runs)} seeds of one configuration: {means}."
+        if first.verdict == "best":
+            text = f"The best is {first.label}, with {means}."
+        else:
+            text = f"No group is shown to be ahead of all the others. First on average is {first.label}, with {means}."
+        for verdict, opening in _OPENINGS.items():
             gaps = [found for found in self.gaps[: len(others)] if found.verdict == verdict]
             named = [
                 f"{found.behind.label} (gap {measure.gap_text(found.estimate)}, "
@@ -150,7 +128,7 @@ class Comparison:
             ]
             more = f"; and {len(gaps) - len(named)} more" if len(gaps) > len(named) else ""
             text += f" {opening} {'; '.join(named)}{more}." if gaps else ""
-        return text
+        return f"{text} {undeclared(first.runs[0].agent.trained_on)}" if "no verdict" in self.meanings else text
 
     def content(self) -> dict[str, Any]:
         groups = {
@@ -168,84 +146,31 @@ class Comparison:
                 **g.estimate._asdict(),
                 "seeds": g.seeds,
                 "verdict": g.verdict,
-                **({"champion": g.champion._asdict()} if g.champion else {}),
+                **{name: estimate._asdict() for name, estimate in g.others.items()},
             }
             for g in self.gaps
         ]
-        return {"conclusion": self.conclusion, "groups": groups, "gaps": gaps}
+        return {"conclusion": self.conclusion, "ranked_by": self.ranking[0], "groups": groups, "gaps": gaps}
 
 
 def compare_all(runs: Sequence[Run]) -> list[Comparison]:
-    """One comparison for each game with several runs. Agents meet only under the same rules."""
-    tables: dict[str, dict[str, Run]] = {}
-    for run in runs:
-        game = run.agent.trained_on
-        rules = [f"{key}={value}" for key, value in game.table_rules().items() if game.seats == 2]
-        # A run repeated with the same seed is no new evidence.
-        repeat = json.dumps([_settings(run), run.config["seed"]], sort_keys=True)
-        tables.setdefault(" ".join([game.name, *rules]), {}).setdefault(repeat, run)
-    return [_compare(rules, list(table.values())) for rules, table in tables.items() if len(table) > 1]
+    """One comparison for each game, and each set of its rules, that has several runs."""
+    return [_compare(rules, table) for rules, table in grouping.by_rules(runs).items() if len(table) > 1]
 
 
 def _compare(rules: str, runs: list[Run]) -> Comparison:
-    differences = _differences([_settings(run) for run in runs])
+    differences = grouping.differences(runs)
     distinct = list({str(settings): settings for settings in differences}.values())
-    values, game = {}, runs[0].agent.trained_on
-    if game.seats == 2 and len(distinct) > 1:
-        with progress_bar("the field", len(field_pairings(len(runs))), "pairings") as bar:
-            values["field"] = field_win_rates(game, [run.agent for run in runs], bar.update)
-        if judge := catalogue.entry(game.name).judge:
-            values["champion"] = _margins(game, runs, judge)
-    for name, measure in MEASURES.items():
-        try:
-            if measure.read and not (name == "winnings" and "regret" in values):
-                values[name] = np.array([float(measure.read(run.metrics)) for run in runs])
-        except KeyError:
-            continue  # another game's measure
-
+    values, ranking = measure_runs(runs, head_to_head=len(distinct) > 1)
     groups = []
     for settings in distinct:
         rows = [i for i, own in enumerate(differences) if own == settings]
         groups.append(Group(settings, [runs[i] for i in rows], {name: v[rows] for name, v in values.items()}))
-    ranking = next(iter(values))
-    groups.sort(key=lambda group: -MEASURES[ranking].sign * group.values[ranking].mean())
-    groups[0].verdict = "best" if len(groups) > 1 else ""
-    for group in groups[1:]:
-        pair = groups[0].values[ranking], group.values[ranking]
-        clear = "worse" if separated(*pair, len(groups)) else "not separated"
-        group.verdict = clear if min(map(len, pair)) > 1 else "one seed"
-    return Comparison(rules, groups)
+    groups.sort(key=lambda group: -MEASURES[ranking[0]].sign * group.values[ranking[0]].mean())
 
-
-def deals_for(run: Run) -> int:
-    """As many as the run's own evaluation used, up to the default."""
-    return min(run.metrics["vs_heuristic"]["pairs"], Evaluation.deals)
-
-
-def _margins(game: Game, runs: list[Run], judge: str) -> np.ndarray:
-    """Each training seed has deals of its own, so an interval across seeds covers the deals' luck too."""
-    opponent, margins = load_agent(judge), []
-    with progress_bar(judge, len(runs), "runs") as bar:
-        for run in runs:
-            deals = spawn(run.config["seed"], Purpose.ARENA, deals_for(run))
-            margins.append(Duel(game, run.agent, opponent).play(deals).summary()["margin"]["mean"])
-            bar.update()
-    return np.array(margins)
-
-
-def _settings(run: Run) -> dict[str, Any]:
-    return {key: value for key, value in flatten(run.config).items() if not key.startswith(_IGNORED)}
-
-
-def _differences(configs: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """Each configuration, cut down to the keys that tell it from the others."""
-
-    def kinds(*keys: str) -> int:
-        return len({str([config.get(key) for key in keys]) for config in configs})
-
-    def tells(key: str) -> bool:
-        leader = next((lead for prefix, lead in _FOLLOWS.items() if key.startswith(prefix) and key != lead), None)
-        return kinds(key, leader) > kinds(leader) if leader else kinds(key) > 1
-
-    keys = list(filter(tells, dict.fromkeys(key for config in configs for key in config)))
-    return [{key: config[key] for key in keys if key in config} for config in configs]
+    comparison = Comparison(rules, groups, ranking)
+    if leads := comparison.gaps[: len(groups) - 1]:
+        groups[0].verdict = "best" if all(lead.verdict == "separated" for lead in leads) else "lead not shown"
+    for lead in leads:
+        lead.behind.verdict = "worse" if lead.verdict == "separated" else lead.verdict
+    return comparison

@@ -15,6 +15,7 @@ from cardlab.report import plots
 from cardlab.report.comparison import Comparison, Group
 
 _OVER_TRAINING = {
+    "winnings_vs_heuristic": "winnings against heuristic",
     "margin_vs_heuristic": "margin against heuristic",
     **{name: title for entry in catalogue.GAMES.values() for name, title in entry.figures.items()},
     "round_score": "own score",
@@ -32,7 +33,7 @@ def overview(comparison: Comparison, narrow: bool = False) -> bytes:
     heights += [1.9 * len(curves) if narrow else 2.6] * bool(curves)
     figure = Figure(figsize=(plots.PHONE_WIDTH if narrow else 10, sum(heights)), layout="constrained")
     rows = figure.subfigures(len(heights), height_ratios=heights, squeeze=False)[:, 0]
-    names = [name for i, name in enumerate(comparison.measures) if i == 0 or (name == "champion" and not narrow)]
+    names = [name for name in comparison.measures if name in (*comparison.ranking, "champion")][: 1 if narrow else 2]
     for name, axes in zip(names, rows[0].subplots(1, len(names), sharey=not axis, squeeze=False)[0], strict=True):
         measure = comparison.measures[name]
         title = measure.title.capitalize()
@@ -41,13 +42,15 @@ def overview(comparison: Comparison, narrow: bool = False) -> bytes:
             _lines(axes, groups, name, axis)
         else:
             _dots(axes, groups, name, 18 if narrow else 60)
-        if measure.form.endswith("%"):
+        if measure.is_rate:
             (axes.yaxis if axis else axes.xaxis).set_major_formatter(PercentFormatter(1))
     if axis:
         corner = (0, -0.2) if narrow else (1, 1)
         for text in axes.legend(fontsize=8, frameon=False, loc="upper left", bbox_to_anchor=corner).get_texts():
             text.set_parse_math(False)
-    note = "Means, and 95% intervals across seeds." + ("" if axis else " Grey ticks are single seeds.")
+    better = "Lower" if comparison.measures[names[0]].sign < 0 else "Higher"
+    note = f"{better} is better. Dots are means, and lines are 95% intervals across seeds."
+    note += "" if axis else " Grey ticks are single seeds."
     rows[0].supxlabel(textwrap.fill(note, 40) if narrow else note, fontsize=8)
     for number, metric in enumerate(curves, 1):
         _over_training(rows[1].add_subplot(*shape, number), groups, metric)

@@ -8,18 +8,12 @@ from typing import Any
 from cardlab import runs
 from cardlab.agents import files
 from cardlab.agents.loading import MODEL_SCHEMES
-from cardlab.arena.duel import Duel
-from cardlab.arena.intervals import mean_interval
-from cardlab.arena.play import play
-from cardlab.arena.text import percent, points
+from cardlab.arena.challenge import challenge
 from cardlab.core.errors import CardlabError
-from cardlab.core.progress import progress_bar
-from cardlab.games.streams import Purpose, spawn
+from cardlab.games.base import Game
 from cardlab.workflow import library, models
 from cardlab.workflow.ingredients import changed
 from cardlab.workflow.store import Store
-
-_ROUNDING = 1e-12  # Exact values closer than this are equal.
 
 
 @dataclasses.dataclass(frozen=True)
@@ -38,25 +32,26 @@ def promote(run: str, name: str | None = None, alias: str = "best", deals: int =
     model, agent, client = models.locate(store, uri), models.download(uri), store.client
     name = name or f"cardlab-{agent.trained_on.name}"
     with store.trying(f"promote to {name}@{alias}"):
-        registered = _registered(store, name)
-        holder = registered.aliases.get(alias)
-        versions = [v for v in client.search_model_versions(f"run_id = '{model.source_run_id}'") if v.name == name]
-        version = next((v for v in versions if model.model_uri == v.source or model.model_id == v.model_id), None)
+        with store.exclusive():
+            holder = _registered(store, name).aliases.get(alias)
+        version = _version(store, name, model)
         if holder is None:
             moved, reason = True, "it had no holder"
         elif version and str(version.version) == str(holder):
             moved, reason = False, "this model holds it already"
         else:
+            rival = models.download(f"models:/{name}/{holder}")
+            rival.name = f"version {holder}"
             seed = zlib.crc32(model.model_id.encode())  # Fresh deals for each challenger, so none can be fitted to.
-            moved, reason = _beats(agent, models.download(f"models:/{name}/{holder}"), deals, seed)
-            reason = f"{reason} against version {holder}"
-        version = version or client.create_model_version(
-            name, model.model_uri, model.source_run_id, model_id=model.model_id
-        )
-        if moved:
-            if client.get_registered_model(name).aliases.get(alias) != holder:
-                raise CardlabError(f"{name}@{alias} moved while the two were compared; give the command again")
-            client.set_registered_model_alias(name, alias, version.version)
+            moved, reason = challenge(_shared_game(agent, rival), agent, rival, deals, seed)
+        with store.exclusive():  # Another process may have registered the model, or moved the alias, during the match.
+            version = _version(store, name, model) or client.create_model_version(
+                name, model.model_uri, model.source_run_id, model_id=model.model_id
+            )
+            if moved:
+                if str(client.get_registered_model(name).aliases.get(alias)) not in (str(holder), str(version.version)):
+                    raise CardlabError(f"{name}@{alias} moved while the two were compared; give the command again")
+                client.set_registered_model_alias(name, alias, version.version)
     return Promotion(name, int(version.version), alias, moved, reason)
 
 
@@ -69,19 +64,14 @@ def _registered(store: Store, name: str) -> Any:
         return store.client.create_registered_model(name)
 
 
-def _beats(agent: files.Trained, holder: files.Trained, deals: int, seed: int) -> tuple[bool, str]:
-    """By exact value where the game has a solver, and otherwise with the whole 95% interval ahead."""
+def _version(store: Store, name: str, model: Any) -> Any:
+    """The model's version under this name, or None if it is not registered."""
+    versions = [v for v in store.client.search_model_versions(f"run_id = '{model.source_run_id}'") if v.name == name]
+    return next((v for v in versions if model.model_uri == v.source or model.model_id == v.model_id), None)
+
+
+def _shared_game(agent: files.Trained, holder: files.Trained) -> Game:
     game, own = holder.trained_on, agent.trained_on
     if difference := changed({"game": game.name, **game.table_rules()}, {"game": own.name, **own.table_rules()}):
         raise CardlabError(f"the holder learned under other rules ({difference}); give another --name")
-    if exact := game.offer("exact"):
-        gap = exact(agent, game)["exact_value"] - exact(holder, game)["exact_value"]
-        return gap > _ROUNDING, f"its exact value is {gap:+.7f} a hand"
-    streams = spawn(seed, Purpose.SELECTION, deals)
-    if game.seats == 1:
-        mine, theirs = (play(game, [player], streams)["result"][:, 0] for player in (agent, holder))
-        lead = mean_interval(mine - theirs)
-        return (lead.low or 0) > 0, f"it makes {points(lead._asdict(), 3)} a game on {deals:,} shared deals"
-    with progress_bar("challenge", deals, "pairs") as bar:
-        rate = Duel(game, agent, holder).play(streams, bar.update).summary()["win_rate"]
-    return rate["low"] > 0.5, f"it wins {percent(rate)} on {deals:,} paired deals"
+    return game

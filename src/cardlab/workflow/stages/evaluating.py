@@ -24,7 +24,7 @@ def evaluate(resolved: Path, simulation: Path, run: Path, headline: Path) -> Non
     metrics = evaluation.evaluate(agent.trained_on, agent, evaluation.Simulation.load(simulation), rival)
     usual = config.evaluation == evaluation.Evaluation()
     storage.write_json(run / runs.METRICS, metrics if usual else metrics | {"evaluation": vars(config.evaluation)})
-    storage.write_json(headline, summary.headline(metrics))
+    storage.write_json(headline, summary.headline(agent.trained_on, metrics))
     print(summary.describe(name, metrics))
     if (record := provenance.of_results(run)).latest.code:  # The agent may have come from DVC's cache.
         record.save(run)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from cardlab import runs
 from cardlab.agents import files
-from cardlab.arena.selection import best_against
+from cardlab.arena import selection
 from cardlab.core import storage
 from cardlab.workflow.schema import Config
 
@@ -20,6 +20,6 @@ def select(candidates: Path, pool: Path, out: Path, results: Path) -> None:
 
     config = Config(runs.read_config(candidates))
     variants = [config.game.from_options(config.game.options() | rules) for rules in getattr(config.agent, "mix", ())]
-    best, table = best_against(agents(candidates), agents(pool), variants or [config.game])
+    best, measure, means = selection.select(agents(candidates), agents(pool), variants or [config.game])
     files.save(best, out)
-    storage.write_json(results, {"chosen": best.name, "win_rate_against_pool": table})
+    storage.write_json(results, {"chosen": best.name, f"{measure}_against_pool": means})
