@@ -28,6 +28,7 @@ evaluation:
 tracking:
   enabled: true  # whether to log to MLflow
   experiment: null  # the MLflow experiment; null: cardlab-<game>
+  diff: false  # whether to send your uncommitted changes too; otherwise MLflow gets only their hash
 
 hydra:  # Hydra writes no files of its own, and stays in the current folder.
   output_subdir: null

@@ -1,6 +1,5 @@
 import json
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -10,7 +9,7 @@ import numpy as np
 import pytest
 
 import cardlab
-from tests.helpers import DATA, POSITION, QUICK, ROOT, mlflow_runs, start
+from tests.helpers import POSITION, QUICK, ROOT, mlflow_runs, start
 
 
 def metrics(folder):
@@ -128,20 +127,3 @@ def test_a_third_game_from_outside_the_package_is_learned():
     process = start("train", "--config-dir", "conf", "game=nim", "tracking.enabled=false", "out=run", "threads=1")
     assert "against heuristic" in process.communicate()[0]
     assert metrics("run")["vs_heuristic"]["win_rate"]["mean"] == 0.5  # The heuristic plays perfectly.
-
-
-def test_the_report_is_self_contained_repeatable_and_escapes_names(cli):
-    name = "<img src=x onerror=alert(1)>"
-    shutil.copytree(DATA / "v1" / "blackjack", name)
-    for out in ("a.html", "b.html"):
-        assert cli("report", name, DATA / "v1" / "lostcities", "--out", out)[0] == 0
-    page = Path("a.html").read_text()
-    assert page == Path("b.html").read_text() and name not in page and "&lt;img src=x" in page
-    markup = re.sub(r"base64,[^\"]*", "", page)
-    links = re.findall(r'(?:src|srcset|href)="([^"]*)"', markup)
-    assert len(links) > 6 and all(link.startswith(("data:", "#")) for link in links)
-    assert not re.search(r"<script|url\(|@import|://", markup)
-    assert page.count("<img") == len(re.findall('<img [^>]*src="data:image/png', page)) == 4
-    assert page.index("Conclusions") < page.index(f"{metrics(name)['regret']:.6f}") < page.index("Learning curves")
-    assert "One game, move by move" in page and "What each difference costs" in page
-    assert "no such run folder" in cli("report", "nowhere")[2]

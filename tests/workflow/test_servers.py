@@ -111,6 +111,9 @@ def test_a_served_model_answers_every_usual_payload(store):
         assert "move" in post(json.loads(example.read_text())).json()["predictions"][0]
         refusal = post({"inputs": [POSITION | {"hand": ["G5"]}]})
         assert refusal.status_code == 400 and "hand must hold 8 cards" in refusal.text
+        for form in ("inputs", "dataframe_records"):
+            refusal = post({form: [first | {"Hands": 4}]})
+            assert refusal.status_code == 400 and "Hands" in refusal.text and "unknown field" in refusal.text
 
 
 @pytest.mark.slow
@@ -125,10 +128,10 @@ sys.path[:] = [path for path in sys.path if not os.path.exists(os.path.join(path
 import mlflow
 model = mlflow.pyfunc.load_model({str(model)!r})
 assert "hand" in model.metadata.signature.inputs.input_names() and len(model.predict(model.input_example)) == 1
-print(json.dumps([model.predict({positions}), sys.modules["cardlab"].__file__]))
+print(json.dumps([model.predict({positions}), "cardlab" in sys.modules]))
 """
-    answers, source = json.loads(subprocess.check_output([sys.executable, "-c", script]))
-    assert answers == list(map(run.agent.act, positions)) and source != cardlab.__file__
+    answers, imported = json.loads(subprocess.check_output([sys.executable, "-c", script]))
+    assert answers == list(map(run.agent.act, positions)) and not imported
 
 
 @pytest.mark.slow

@@ -6,7 +6,7 @@ from pathlib import Path
 from threadpoolctl import threadpool_limits
 
 from cardlab import runs
-from cardlab.agents import files
+from cardlab.agents import files, own_code
 from cardlab.agents.base import Agent
 from cardlab.arena import evaluation, summary
 from cardlab.core import storage
@@ -32,6 +32,7 @@ def learn(
 ) -> tuple[files.Trained, list[Row]]:
     """Carry on from any checkpoint to the end of the budget, and write the agent and its curves."""
     training = Training(learner, folder / runs.CHECKPOINT, config.training_keys())
+    game = learner.agent().trained_on
     unit = "hands" if config.budget_key == "games" else "turns"
     if learner.progress:
         say(f"Resuming {folder} from {learner.progress:,} of {learner.budget:,} {unit}.")
@@ -40,12 +41,12 @@ def learn(
         def sink(progress: int, curves: list[Row]) -> None:
             if progress * config.snapshots // learner.budget > bar.n * config.snapshots // learner.budget:
                 files.save(learner.agent(), folder / runs.SNAPSHOTS / f"{progress:013d}.npz")
-            bar.set_postfix_str(summary.strength(curves), refresh=False)
+            bar.set_postfix_str(summary.strength(curves, game), refresh=False)
             bar.update(progress - bar.n)
             on_curves(curves)
 
         try:
-            training.run(evaluation.monitor(learner.agent().trained_on, opponent), sink, config.checkpoint_seconds)
+            training.run(evaluation.monitor(game, opponent), sink, config.checkpoint_seconds)
         except Interrupted:
             raise Interrupted(f"Saved in {folder}. Give the same command again to resume.") from None
         except TrainingError as error:
@@ -54,6 +55,7 @@ def learn(
 
     agent = learner.agent()
     files.save(agent, folder / runs.AGENT)
+    own_code.keep(agent, folder)
     storage.write_json(folder / runs.CURVES, training.curves.rows)
     if agent.trained_on.offer("table"):
         storage.write_atomic(folder / runs.POLICY, runs.policy_csv(agent))

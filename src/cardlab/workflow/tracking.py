@@ -161,9 +161,9 @@ class Tracker:
             if self._record.latest.code is not None:
                 client.log_dict(self._run, self._record.public(), runs.PROVENANCE)
         # A diff without a hash is one that release 0.2 took, through filters and beyond the project.
-        if self._record.send_diff and self._record.diff and self._record.diff_sha256:
+        if (self.config.tracking.diff or self._record.send_diff) and self._record.diff and self._record.diff_sha256:
             client.log_text(self._run, self._record.diff, "uncommitted.diff")
-        model = models.log(store, self._run, self.folder / runs.AGENT, self._record.modules)
+        model = models.log(store, self._run, self.folder / runs.AGENT)
         model_id = model.removeprefix("models:/")
         held = {metric.key for metric in client.get_logged_model(model_id).metrics or ()}
         final = _metrics({key: value for key, value in metrics.items() if key not in _NOT_METRICS}, model=model_id)
@@ -256,7 +256,7 @@ def parent_run(config: Config, name: str, token: str) -> Iterator[str | None]:
 
 def log_folder(config: Config, folder: Path, name: str, parent: str | None = None) -> str:
     """Log a finished run folder, or complete its log. Returns the model's URI."""
-    metrics = runs.Run.load(folder).metrics
+    metrics = runs.read_metrics(folder)
     return Tracker(config, name, parent, Store()).log_finished(folder, metrics)
 
 

@@ -56,7 +56,7 @@ def run(
         if folders.is_finished(folder):
             check_finished(folder, config, agents)
             say(f"{folder} has finished already.")
-            return Outcome(name, folder, runs.Run.load(folder).metrics)
+            return Outcome(name, folder, runs.read_metrics(folder))
     learner = learning.prepare(config, agents)
     tracker = Tracker(config, name, parent)
     if folder:
@@ -65,7 +65,7 @@ def run(
         claim = folders.claim_fresh(Path("runs") / folders.folder_name(name, config), config.identity())
     with claim as folder, tracker.running():
         if folders.is_finished(folder):  # Another process was quicker.
-            return Outcome(name, folder, runs.Run.load(folder).metrics)
+            return Outcome(name, folder, runs.read_metrics(folder))
         if (folder / runs.CHECKPOINT).exists() and (own := _agents_at_start(folder, config, agents)) is not agents:
             agents, learner = own, learning.prepare(config, own)
         agent, curves = learn(config, agents, folder, tracker, learner)
@@ -97,7 +97,7 @@ def learn(
     elif record is None or record.code is None or record.differences(hashes):
         record = provenance.begin(config, tracker.name, hashes, device)
     experiment = config.tracking.experiment or record.experiment
-    record = dataclasses.replace(record, experiment=experiment, results=None)
+    record = dataclasses.replace(record, experiment=experiment, send_diff=config.tracking.diff, results=None)
     if record != stored:
         record.save(folder)
     tracker.start(folder)
