@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from cardlab.agents.network import HEADS, Design
+from cardlab.agents.design import HEADS, Design
 from cardlab.core import plugins
 from cardlab.core.errors import CardlabError
 from cardlab.games.base import Encoding

@@ -1,12 +1,16 @@
 """`agent.npz`: a table or a network, with the rules it learned. It holds numbers and JSON, never code."""
 
+import contextlib
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from cardlab import games
+from cardlab.agents import own_code
 from cardlab.agents.network import HEADS, Design, NetworkAgent, Weights, forward, split_referee, with_referee
+from cardlab.agents.own_code import OwnCode
 from cardlab.agents.table import TableAgent
 from cardlab.core import plugins, storage
 from cardlab.core.errors import CardlabError, shown
@@ -20,6 +24,8 @@ Trained = TableAgent | NetworkAgent
 def save(agent: Trained, path: Path) -> None:
     game = agent.trained_on
     meta = {"game": game.name, "rules": game.options(), "rules_version": game.rules_version}
+    if (code := agent.record_code()) and code.in_agent_file:
+        meta["code"] = code.meta()
     if isinstance(agent, TableAgent):
         storage.write_archive(path, FORMAT, meta | {"kind": "table"}, {"values": agent.values})
     else:
@@ -35,18 +41,45 @@ def load(path: Path) -> Trained:
             raise CardlabError(f"{path} has no {FILE_NAME}: it is not a run folder, or its training has not finished")
         path = path / FILE_NAME
     meta, arrays = storage.read_archive(path, FORMAT)
-    try:
-        game = games.find(meta.get("game")).from_options(meta.get("rules", {}), "rules.")
-        if meta.get("rules_version") != game.rules_version:
-            raise CardlabError(f"it learned version {shown(meta.get('rules_version'))} of the rules; upgrade cardlab")
+    with _naming(path):
+        game, design, code = _requirements(path, meta)
+        if code:
+            code.check(own_code.modules_of(game, design))
         if not all(array.dtype.kind == "f" and np.isfinite(array).all() for array in arrays.values()):
             raise CardlabError("it holds values that are NaN, infinite or not numbers")
-        return _build(game, meta, arrays)
+        agent = _build(game, design, meta, arrays)
+        agent.own_code = code
+        agent.check(game)
+        return agent
+
+
+def requirements(path: Path) -> tuple[Game, Design | None, OwnCode | None]:
+    """An agent file's game, and the network and code of the user's that it needs, whether or not that has changed."""
+    meta, _ = storage.read_archive(path, FORMAT)
+    with _naming(path):
+        return _requirements(path, meta)
+
+
+@contextlib.contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    try:
+        yield
     except CardlabError as error:
         raise CardlabError(f"{path} is not a usable agent: {error}") from None
 
 
-def _build(game: Game, meta: dict[str, Any], arrays: dict[str, np.ndarray]) -> Trained:
+def _requirements(path: Path, meta: dict[str, Any]) -> tuple[Game, Design | None, OwnCode | None]:
+    game = games.find(meta.get("game")).from_options(meta.get("rules", {}), "rules.")
+    if meta.get("rules_version") != game.rules_version:
+        raise CardlabError(f"it learned version {shown(meta.get('rules_version'))} of the rules; upgrade cardlab")
+    design = _design(meta["design"]) if "design" in meta else None
+    if "code" in meta:
+        return game, design, OwnCode.from_meta(meta["code"])
+    modules = own_code.modules_of(game, design)
+    return game, design, own_code.recorded_beside(path, modules) if modules else None
+
+
+def _build(game: Game, design: Design | None, meta: dict[str, Any], arrays: dict[str, np.ndarray]) -> Trained:
     if meta.get("kind") == "table":
         if "values" not in arrays or arrays["values"].shape != game.tabular()[:2]:
             raise CardlabError("its table does not fit its rules")
@@ -54,14 +87,12 @@ def _build(game: Game, meta: dict[str, Any], arrays: dict[str, np.ndarray]) -> T
     if meta.get("kind") != "network":
         raise CardlabError(f"its kind is {shown(meta.get('kind'))}, not table or network")
     weights, referee = split_referee(arrays)
-    design = _design(meta["design"]) if "design" in meta else None
     agent = NetworkAgent(game, weights, meta.get("forecasts") is True, referee=referee or None, design=design)
     encoding = agent.encoding(game)
     if not design and not _fits(weights, encoding.shape, encoding.outputs):
         raise CardlabError("its layers do not fit its rules")
     if referee and not _fits(referee, game.open_view().shape, game.open_view().cards * HEADS):
         raise CardlabError("its referee's layers do not fit its rules")
-    agent.check(game)
     return agent
 
 

@@ -43,7 +43,7 @@ def load_agent(name: str, *, seed: int = 0, timeout: float = DEFAULT_TIMEOUT) ->
             return search(policy, seed)
         titles = " and ".join(catalogue.entry(other).title for other in catalogue.offering("search"))
         raise CardlabError(f"{name}: search is for {titles}, which {policy.name} does not play")
-    if name in BASELINES:
+    if name in BASELINES or _games_with_baseline(name):
         return Baseline(name)
     agent = pkgutil.resolve_name(_FETCH_MODEL)(name) if name.startswith(MODEL_SCHEMES) else files.load(path_of(name))
     agent.name = name
@@ -64,8 +64,18 @@ def opened(agent: AgentLike, *, seed: int = 0, timeout: float = DEFAULT_TIMEOUT)
 
 def game_of(agent: Agent) -> str | None:
     """The game that an agent is for, unless it plays any."""
-    own = catalogue.games_of(agent.policy) if isinstance(agent, Baseline) else []
+    own = (
+        (catalogue.games_of(agent.policy) or _games_with_baseline(agent.policy)) if isinstance(agent, Baseline) else []
+    )
     return agent.game_name or next(iter(own), None)
+
+
+def _games_with_baseline(name: str) -> list[str]:
+    """The user's games that have a further fixed policy of this name. A built-in agent or a folder comes first."""
+    if name in (*BASELINES, *_BUILT_IN) or name.startswith(MODEL_SCHEMES) or os.path.exists(name):  # noqa: PTH110 - any name
+        return []
+    own = {game: entry.game for game, entry in catalogue.GAMES.items() if not isinstance(entry.game, str)}
+    return [game for game, kind in own.items() if name in kind().baselines()]
 
 
 def path_of(name: str) -> Path:

@@ -3,34 +3,27 @@
 import functools
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from cardlab.agents.base import Agent
+from cardlab.agents.design import HEADS, MARGIN, RESULT, RETURN, Design
 from cardlab.agents.layouts import MLP, SHARED, arranged
+from cardlab.agents.trained import TrainedAgent, scrambled_sum
+from cardlab.core import plugins
 from cardlab.core.errors import CardlabError
 from cardlab.games.base import NO_ACTION, Encoding, Game, OpenView, States, take
 
+__all__ = ["HEADS", "MARGIN", "RESULT", "RETURN", "Design", "NetworkAgent"]
+
 Weights = Mapping[str, np.ndarray]
 
-# The critic's outputs, for the mover: the training reward to come, the change in the margin to
-# come, and the game's result. The last two are forecasts for search, and are trained on request.
-RETURN, MARGIN, RESULT, HEADS = 0, 1, 2, 3
 MARGIN_UNIT = 30.0  # points
 POOLING = 0.2  # scales a sum over five or six groups back to the size of one
 
 _REFEREE = "referee."
 _CHUNK = 256  # games at a time, so that activations stay in the processor's cache
 _NEAR_TIE = 1e-3  # Logits this close may swap places on another processor, whose float32 sums round otherwise.
-
-
-class Design(NamedTuple):
-    """What it takes to build a network of the user's own again."""
-
-    name: str
-    width: int
-    layers: int
 
 
 def _depth(weights: Weights, stack: str) -> int:
@@ -82,13 +75,13 @@ def _in_chunks(run: Callable[[States], tuple[np.ndarray, np.ndarray]], states: S
     return [np.concatenate(part) for part in zip(*parts, strict=True)]
 
 
-@functools.lru_cache(maxsize=64)
+@plugins.cache
 def _encoding(kind: type[Game], rules: Any, trained_rules: Any, network: str) -> Encoding:
     return arranged(kind(rules).seen_as(kind(trained_rules)).encoding(), network)
 
 
 @dataclass
-class NetworkAgent(Agent):
+class NetworkAgent(TrainedAgent):
     """Takes the likeliest legal action at each stage of a move."""
 
     trained_on: Game
@@ -100,7 +93,7 @@ class NetworkAgent(Agent):
 
     def __post_init__(self) -> None:
         self.game_name = self.trained_on.name
-        self._custom: dict[tuple[int, ...], Any] = {}  # the user's network, for each shape of observation
+        self._custom: dict[tuple[int, ...], Any] = {}  # the user's network, by its code's revision and input shape
 
     @property
     def network(self) -> str:
@@ -136,14 +129,14 @@ class NetworkAgent(Agent):
     def _network(self, encoding: Encoding) -> Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]:
         if self.design is None:
             return functools.partial(forward, self.weights)
-        if encoding.shape not in self._custom:
+        if (key := (plugins.revision(), *encoding.shape)) not in self._custom:
             from cardlab.agents import custom
 
             network = custom.CustomNetwork(self.design, encoding)
             if not custom.load_if_fits(network, self.weights):
                 raise CardlabError(f"its weights do not fit agent.network={self.design.name} as that is now")
-            self._custom[encoding.shape] = network
-        return self._custom[encoding.shape].run
+            self._custom[key] = network
+        return self._custom[key].run
 
     def evaluate(self, game: Game, states: States, precise: bool = False) -> tuple[np.ndarray, np.ndarray]:
         """Logits and values, as `forward` gives them. `precise` ones are summed in float64."""
@@ -201,6 +194,10 @@ class NetworkAgent(Agent):
         _, moves, log_probs = self._all_moves(game, state, self.evaluate(game, state)[0])
         order = np.argsort(-log_probs, kind="stable")
         return moves[order], np.exp(log_probs[order])
+
+    def checksum(self, states: States) -> float:
+        owners, moves, log_probs = self._all_moves(self.trained_on, states, self.evaluate(self.trained_on, states)[0])
+        return scrambled_sum(log_probs, moves.astype(float) * len(states) + owners)
 
     def _all_moves(self, game: Game, states: States, logits: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The legal moves of all games in order: each one's game, the move, and its log-probability."""

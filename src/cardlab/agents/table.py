@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from cardlab.agents.base import Agent
+from cardlab.agents.trained import TrainedAgent, scrambled_sum
 from cardlab.games.base import Game, States
 
 
 @dataclass
-class TableAgent(Agent):
+class TableAgent(TrainedAgent):
     """Takes the legal action of the highest value, and the first on a tie."""
 
     trained_on: Game
@@ -24,6 +24,9 @@ class TableAgent(Agent):
         legal = game.table_legal(states) & self.trained_on.table_legal(states)  # It knows nothing of other moves.
         values = np.where(legal, self.values[self.trained_on.table_rows(states)], -np.inf)
         return values.argmax(axis=1).astype(np.int32)
+
+    def checksum(self, states: States) -> float:
+        return scrambled_sum(np.cos(self.trained_on.table_rows(states).astype(float)), np.arange(len(states)))
 
     def to_frame(self) -> Any:
         """The table as a pandas data frame, with a row for each state and a column for each move."""

@@ -1,17 +1,19 @@
 """A user's own games, observations and networks.
 
 Their modules are imported only when a configuration names them: one that the user composes, or a
-file in `--config-dir`. An agent file or a run folder holds just the names that they register.
+file in `--config-dir`. Opening an agent file or a run folder never imports one.
 """
 
+import contextlib
+import functools
 import os
 import pkgutil
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
-from cardlab.core import storage
+from cardlab.core import sources, storage
 from cardlab.core.errors import CardlabError, shown, suggest
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -20,10 +22,17 @@ Folder = str | os.PathLike[str] | None
 OBSERVATIONS: dict[str, dict[str, Callable[..., Any]]] = {}  # game -> name -> (rules) -> Encoding
 NETWORKS: dict[str, Callable[..., Any]] = {}  # name -> (encoding, width, layers) -> torch module
 
+IN_MEMORY = "__main__"  # stands for any code that has no module file, such as a script's or a notebook's
+_MODULES: dict[tuple[str, ...], set[str]] = {}  # what was registered -> the modules that defined and registered it
+_FILES: dict[str, dict[str, Path]] = {}  # each such module -> its `sources.closure` when it registered
+_IMPORTED: dict[Path, tuple[object, bytes]] = {}  # a file -> the spec of the import that ran it, and its text then
+_CACHES: list[Any] = []
+_revision = 0
+
 
 def register_observation(game: str, name: str) -> Callable[[F], F]:
     """Decorates an `Encoding` class, or a function that returns one. It is called with the game's rules."""
-    return _entering(OBSERVATIONS.setdefault(game, {}), name)
+    return _entering(OBSERVATIONS.setdefault(game, {}), "observation", game, name)
 
 
 def register_network(name: str) -> Callable[[F], F]:
@@ -32,15 +41,59 @@ def register_network(name: str) -> Callable[[F], F]:
     Its `forward` maps observations [games, *encoding.shape] to every output's logit [games, outputs]
     and a value [games].
     """
-    return _entering(NETWORKS, name)
+    return _entering(NETWORKS, "network", name)
 
 
-def _entering(registry: dict[str, Any], name: str) -> Callable[[F], F]:
+def _entering(registry: dict[str, Any], *key: str) -> Callable[[F], F]:
     def enter(builder: F) -> F:
-        registry[name] = builder
+        registry[key[-1]] = builder
+        note_registration(key, builder)
         return builder
 
     return enter
+
+
+def note_registration(key: tuple[str, ...], builder: object) -> None:
+    """Remember the code behind a game, observation or network. The function that the user calls must call this."""
+    global _revision
+    caller = sys._getframe(2).f_globals.get("__name__", IN_MEMORY)
+    names = {caller, getattr(builder, "__module__", None) or caller}
+    _MODULES[key] = set()
+    for name in (name for name in names if name.partition(".")[0] not in ("cardlab", "functools")):
+        _FILES[name] = {} if name == IN_MEMORY else sources.closure([name])
+        _MODULES[key].add(name if _FILES[name].keys() & sources.paths_of(name) else IN_MEMORY)
+    source_of(_MODULES[key])  # The files are read now, since they may be edited while this process runs.
+    _revision += 1
+    for cached in _CACHES:
+        cached.cache_clear()
+
+
+def revision() -> int:
+    """A number that rises whenever something is registered, as when a notebook's cell runs again."""
+    return _revision
+
+
+def cache(function: F) -> F:
+    """Cache what is built from registered code, until something is registered again."""
+    _CACHES.append(functools.lru_cache(maxsize=64)(function))
+    return cast(F, _CACHES[-1])
+
+
+def modules_of(keys: Iterable[tuple[str, ...]]) -> list[str]:
+    return sorted({module for key in keys for module in _MODULES.get(key, ())})
+
+
+def source_of(modules: Iterable[str]) -> dict[str, bytes]:
+    """The text of these registering modules and of what they need, as this process imported it, by relative path."""
+    texts = {}
+    for path, file in (item for module in modules for item in _FILES.get(module, {}).items()):
+        name = path.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+        spec = getattr(sys.modules.get(name), "__spec__", None)  # Each import or reload makes a new one.
+        if spec is None or file not in _IMPORTED or _IMPORTED[file][0] is not spec:
+            with contextlib.suppress(OSError):  # A file that is gone keeps the text that it had.
+                _IMPORTED[file] = spec, sources.read(file)
+        texts[path] = _IMPORTED[file][1]
+    return sources.needed(modules, texts)
 
 
 def unknown(what: str, name: object, known: Iterable[str]) -> CardlabError:
@@ -82,7 +135,7 @@ def files_in(config_dir: Folder) -> list[dict[str, Any]]:
         raise CardlabError(f"--config-dir: {folder} is not a folder")
     for place in (Path.cwd(), folder.resolve(), folder.resolve().parent):
         search(place)
-    contents = (storage.read_yaml(path) for path in sorted(folder.glob("*/*.yaml")) if _is_option(path))
+    contents = (storage.read_yaml(path) for path in sorted(folder.glob("*/[!.]*.yaml")) if _is_option(path))
     return [content for content in contents if isinstance(content, dict)]
 
 

@@ -15,6 +15,7 @@ def register(game: type[Game]) -> type[Game]:
     """A class decorator that lists a game under its `name`. A built-in game keeps its place."""
     if game.name not in catalogue.GAMES or not isinstance(catalogue.GAMES[game.name].game, str):
         catalogue.GAMES[game.name] = catalogue.Entry(game.name, game, game.offers)
+        plugins.note_registration(("game", game.name), game)
     return game
 
 

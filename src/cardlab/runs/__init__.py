@@ -33,6 +33,16 @@ def config_of(content: Any, path: Path) -> dict[str, Any]:
     return config
 
 
+def read_metrics(folder: Path) -> dict[str, Any]:
+    """A finished run's evaluation. Its agent is not opened."""
+    if not (folder / METRICS).exists():
+        raise CardlabError(f"the run in {folder} has not finished; give its command again to resume it")
+    metrics = storage.read_json(folder / METRICS)
+    if not isinstance(metrics, dict) or "baselines" not in metrics:
+        raise CardlabError(f"{folder / METRICS} does not hold a run's metrics")
+    return metrics
+
+
 @dataclass(frozen=True)
 class Run:
     """A finished run."""
@@ -48,14 +58,9 @@ class Run:
 
     @classmethod
     def load(cls, folder: Path) -> "Run":
-        config = read_config(folder)
-        if not (folder / METRICS).exists():
-            raise CardlabError(f"the run in {folder} has not finished; give its command again to resume it")
-        curves, metrics = storage.read_json(folder / CURVES), storage.read_json(folder / METRICS)
+        config, metrics, curves = read_config(folder), read_metrics(folder), storage.read_json(folder / CURVES)
         if not isinstance(curves, list) or not all(isinstance(row, dict) and "step" in row for row in curves):
             raise CardlabError(f"{folder / CURVES} does not hold a run's curves")
-        if not isinstance(metrics, dict) or "baselines" not in metrics:
-            raise CardlabError(f"{folder / METRICS} does not hold a run's metrics")
         return cls(folder, config, files.load(folder), curves, metrics)
 
 
@@ -73,7 +78,10 @@ def evaluation_of(folder: Path) -> dict[str, Any]:
 
 def results(folder: Path) -> list[Path]:
     """The files that training has written, with the one that marks a finished run last."""
-    paths = [*sorted(folder.glob(f"{SNAPSHOTS}/*.npz")), *(folder / name for name in (AGENT, CURVES, POLICY, METRICS))]
+    paths = [
+        *sorted(folder.glob(f"{SNAPSHOTS}/[!.]*.npz")),
+        *(folder / name for name in (AGENT, CURVES, POLICY, METRICS)),
+    ]
     return [path for path in paths if path.exists()]
 
 

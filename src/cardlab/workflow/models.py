@@ -3,31 +3,33 @@
 import importlib.metadata
 import json
 import re
+import shutil
+import sys
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from cardlab.agents import files
-from cardlab.core import sources, storage
+from cardlab.agents import files, own_code
+from cardlab.agents.own_code import OwnCode
+from cardlab.core import plugins, sources, storage
 from cardlab.core.errors import CardlabError
+from cardlab.core.progress import say
+from cardlab.games.base import Game
 from cardlab.workflow.store import Store
 
 MODEL_TAG = "cardlab.model"
 
 _MODEL_CODE = Path(__file__).with_name("pyfunc.py")
 _TO_PLAY = ("mlflow", "numba", "numpy", "pydantic", "pyyaml", "scipy", "tqdm")  # Inferring them takes many seconds.
-_NAMING_MODULES = ("game.module", "modules.")  # Importing these registers what an agent needs.
+_PLAYER = "cardlab.agents.player"
 _MAX_NAME = 100
 
 
-def log(store: Store, run: str, agent: Path, modules: Mapping[str, str] | None = None) -> str:
-    """The `models:/` URI of the one model of `run`, which is logged unless it is there.
-
-    `modules` is the source of the user's own, by relative path.
-    """
+def log(store: Store, run: str, agent: Path) -> str:
+    """The `models:/` URI of the one model of `run`, which is logged unless it is there."""
     from mlflow.entities import LoggedModelOutput
 
     client = store.client  # `log_model` would do this in one call, but only through MLflow's global state.
@@ -40,8 +42,7 @@ def log(store: Store, run: str, agent: Path, modules: Mapping[str, str] | None =
         model = client.create_logged_model(source.info.experiment_id, name, run, params=source.data.params)
     if model.status != "READY":
         with tempfile.TemporaryDirectory() as scratch:
-            imports = [name for key, name in source.data.params.items() if key.startswith(_NAMING_MODULES)]
-            _save(store, Path(scratch), agent, modules or {}, imports, run_id=run, model_id=model.model_id)
+            _save(store, Path(scratch), agent, run_id=run, model_id=model.model_id)
             client.log_model_artifacts(model.model_id, str(Path(scratch, "model")))
         client.finalize_logged_model(model.model_id, "READY")
     if all(output.model_id != model.model_id for output in getattr(source.outputs, "model_outputs", ())):
@@ -49,31 +50,49 @@ def log(store: Store, run: str, agent: Path, modules: Mapping[str, str] | None =
     return model.model_uri
 
 
-def _save(
-    store: Store, scratch: Path, path: Path, modules: Mapping[str, str], imports: list[str], **identity: str
-) -> None:
-    """A model carries the code that plays, since no package index has this cardlab."""
-    agent = files.load(path)
-    game = type(agent.trained_on).__module__
-    own = sources.closure(["cardlab.agents.loading", game])
-    code = {name: file.read_text("utf-8") for name, file in own.items() if name.startswith("cardlab/")} | dict(modules)
-    storage.write_json(scratch / "code.json", {"files": code, "imports": sorted({*imports, game} - {"__main__"})})
-    needs = [*_TO_PLAY, *(["torch"] if any("torch" in text for text in modules.values()) else [])]
-    example = _example(agent)
+def _save(store: Store, scratch: Path, agent: Path, **identity: str) -> None:
+    """A model carries the code that plays, since no package index has this cardlab, and no other code."""
+    game, design, code = files.requirements(agent)
+    modules = own_code.modules_of(game, design)
+    code = code if code and code.hashes else OwnCode.now(modules)
+    own = own_code.shareable(code, agent)
+    withheld = {path: digest for path, digest in code.hashes.items() if path not in own}
+    if withheld:
+        say(f"The model leaves out {', '.join(withheld)} (ignored by git, or gone), and needs that to load.")
+    imported = {
+        name for path, text in (plugins.source_of(modules) | own).items() for name in sources.imports(path, text)
+    }
+    ours = [name for name in (_PLAYER, type(game).__module__, *imported) if name.partition(".")[0] == "cardlab"]
+    texts = {path: sources.read(file) for path, file in sources.closure(ours).items()} | own
+    carried = {path: text.decode(errors="surrogateescape") for path, text in texts.items()}
+    storage.write_json(scratch / own_code.MODEL_FILE, {"files": carried, "withheld": withheld, "imports": code.imports})
+    needs = {*_TO_PLAY, *(["torch"] if design else []), *_distributions(imported, code)}
+    example = _example(game)
     store.mlflow.pyfunc.save_model(
         str(scratch / "model"),
-        python_model=str(_MODEL_CODE),
-        artifacts={"agent": str(path), "code": str(scratch / "code.json")},
-        pip_requirements=[f"{name}=={importlib.metadata.version(name).partition('+')[0]}" for name in needs],
-        signature=_signature(example[0]) if example else False,
+        # MLflow writes these paths into the model, so it gets copies, whose paths say nothing of the user's folders.
+        python_model=str(shutil.copy(_MODEL_CODE, scratch)),
+        artifacts={
+            "agent": str(shutil.copy(agent, scratch / files.FILE_NAME)),
+            "code": str(scratch / own_code.MODEL_FILE),
+        },
+        pip_requirements=[f"{name}=={importlib.metadata.version(name).partition('+')[0]}" for name in sorted(needs)],
+        signature=_signature([*example[0], *game.optional_fields]) if example else False,
         input_example=example or None,
         mlflow_model=store.mlflow.models.Model(**identity),
     )
 
 
-def _example(agent: files.Trained) -> list[dict[str, Any]]:
+def _distributions(imported: Iterable[str], code: OwnCode) -> set[str]:
+    """The installed packages that provide the libraries among these dotted names."""
+    libraries = {name.partition(".")[0] for name in imported}
+    libraries -= {"cardlab", *_TO_PLAY, *sys.stdlib_module_names, *(re.split("[/.]", path)[0] for path in code.hashes)}
+    providers = importlib.metadata.packages_distributions() if libraries else {}
+    return {name.lower() for library in libraries for name in providers.get(library, ())}
+
+
+def _example(game: Game) -> list[dict[str, Any]]:
     """An opening position, if the game has a notation."""
-    game = agent.trained_on
     states = game.new(np.arange(16, dtype=np.uint64))
     try:
         return [{"id": 1, **json.loads(json.dumps(game.write_position(states[~states["done"]][0])))}]
@@ -81,12 +100,12 @@ def _example(agent: files.Trained) -> list[dict[str, Any]]:
         return []
 
 
-def _signature(position: Mapping[str, Any]) -> Any:
+def _signature(fields: Iterable[str]) -> Any:
     """Fields may be left out, and a card may be a number or text. The agent checks them, and names what is wrong."""
     from mlflow.models import ModelSignature
     from mlflow.types.schema import AnyType, ColSpec, Schema
 
-    names: list[Any] = [0, *position]  # Positions given as JSON text make a data frame with the one column 0.
+    names: list[Any] = [0, *dict.fromkeys(fields)]  # Positions as JSON text make a data frame with the one column 0.
     inputs = Schema([ColSpec(AnyType(), name, required=False) for name in names])
     return ModelSignature(inputs, Schema([ColSpec(AnyType(), "move"), ColSpec(AnyType(), "id", required=False)]))
 
@@ -120,11 +139,12 @@ def _source(version: Any) -> str:
 def download(uri: str) -> files.Trained:
     """The agent of a model's URI. Only its weights are opened; the model's code never runs."""
     store = Store(create=False)
-    location = f"{locate(store, uri).artifact_location}/artifacts/{files.FILE_NAME}"
+    location = f"{locate(store, uri).artifact_location}/artifacts"  # with the record of the agent's code
     with tempfile.TemporaryDirectory() as folder:
         with store.trying(f"fetch the {files.FILE_NAME} of {uri}"):
-            path = store.mlflow.artifacts.download_artifacts(location, dst_path=folder, tracking_uri=store.uri)
+            fetched = store.mlflow.artifacts.download_artifacts(location, dst_path=folder, tracking_uri=store.uri)
+        path = Path(fetched, files.FILE_NAME)
         try:
-            return files.load(Path(path))
+            return files.load(path)
         except CardlabError as error:
-            raise CardlabError(str(error).replace(path, uri)) from None
+            raise CardlabError(str(error).replace(str(path), uri)) from None

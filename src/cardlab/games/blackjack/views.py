@@ -1,6 +1,5 @@
 """The states: which situations (hand, dealer's card) an agent can tell apart."""
 
-import functools
 from typing import NamedTuple
 
 import numpy as np
@@ -38,7 +37,7 @@ def encoding(state: str) -> Encoding:
     return StateEncoding(state) if state in PARTS else plugins.OBSERVATIONS["blackjack"][state](Rules(state=state))
 
 
-@functools.cache
+@plugins.cache
 def view(state: str) -> View:
     deciding = hands.SIZE >= 2
     hand, dealer = np.meshgrid(np.flatnonzero(deciding), np.arange(hands.KINDS), indexing="ij")
