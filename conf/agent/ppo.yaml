@@ -10,7 +10,6 @@ rollout: 32  # turns of each game between updates
 minibatch: 2048  # turns in a gradient step
 epochs: 1  # passes over each rollout
 shards: 2  # the games are split into this many parts, one thread's work each; raise it with envs and minibatch on more cores
-cuda_scale: 4  # accepted, with no effect: a configuration is the same recipe on every device
 
 optimizer: adam  # adam or muon
 precision: float32  # or bfloat16, which is faster on processors that have it and much slower on the others
@@ -30,5 +29,5 @@ stall_penalty: 1.0  # to both seats when a round reaches the turn limit, in scal
 max_stalls: 0.5  # Training stops if more than this share of games stall, 20 iterations in a row.
 
 mix: []  # rule changes, one for each shard in turn, such as [{suits: 5}, {suits: 6}]
-init: null  # an agent whose weights, width and layers training starts from
+init: null  # an agent whose weights, width and layers training starts from; learning_rate and entropy are then divided by 30, unless you give them
 opponent: null  # a fixed agent to play against; null: self-play

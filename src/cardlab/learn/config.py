@@ -1,5 +1,6 @@
 """The learners' settings: the `agent.*` configuration keys. `conf/agent/` holds and explains the defaults."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -14,6 +15,22 @@ from cardlab.learn.table_config import QLearningConfig
 # key is left out of a run's identity, so that the same command still names the same folder.
 IMPLIED = {"network": None, "fused": False, **table_config.IMPLIED}
 
+# A recipe's learning rate and entropy bonus are for random weights. On trained ones they would undo what has been
+# learned, so a warm start divides both by this. With 10, some seeds still weakened the champion.
+_WARM_START_DIVISOR = 30
+
+
+def for_a_warm_start(agent: Mapping[str, Any]) -> dict[str, float]:
+    """The values that replace those of a from-scratch recipe, to two significant digits."""
+    return {key: float(f"{agent[key] / _WARM_START_DIVISOR:.2g}") for key in ("learning_rate", "entropy")}
+
+
+def migrated(stored: Mapping[str, Any]) -> dict[str, Any]:
+    """A stored configuration in today's keys. Releases before 0.3 wrote `agent.cuda_scale`."""
+    if not isinstance(agent := stored.get("agent"), Mapping):
+        return dict(stored)
+    return {**stored, "agent": {key: value for key, value in agent.items() if key != "cuda_scale"}}
+
 
 @dataclass(frozen=True)
 class PPOConfig:
@@ -25,7 +42,6 @@ class PPOConfig:
     minibatch: int = bounded(2048, ge=2, le=2**22)
     epochs: int = bounded(1, ge=1, le=100)
     shards: int = bounded(2, ge=1, le=256)
-    cuda_scale: int = bounded(4, ge=1, le=256)
     optimizer: Literal["adam", "muon"] = "adam"
     precision: Literal["float32", "bfloat16"] = "float32"
     learning_rate: float = bounded(5e-3, gt=0, lt=1e38)

@@ -14,6 +14,7 @@ import numpy as np
 from cardlab.agents.files import Trained
 from cardlab.core import storage
 from cardlab.core.errors import CardlabError
+from cardlab.learn.config import migrated
 
 CHECKPOINT = storage.Format("cardlab checkpoint", 1)
 _POINTS = 100  # on a curve, whatever the budget, so that memory does not grow with it
@@ -101,9 +102,8 @@ class Training:
             meta, arrays = storage.read_archive(self.checkpoint, CHECKPOINT)
         except CardlabError as error:
             raise CardlabError(f"{error}\nIt is left as it was; {advice}.") from None
-        if make_room := getattr(self.learner, "make_room_for", None):
-            make_room(arrays)
-        if not _agrees(meta.get("identity"), self.identity) or _layout(arrays) != _layout(self.learner.state_dict()):
+        identity = migrated(stored) if isinstance(stored := meta.get("identity"), dict) else None
+        if not _agrees(identity, self.identity) or _layout(arrays) != _layout(self.learner.state_dict()):
             raise CardlabError(f"{self.checkpoint} is of another configuration or device; {advice}")
         self.learner.load_state_dict(arrays)
         self.curves = Curves(meta["rows"], meta["pending"])

@@ -16,17 +16,22 @@ from cardlab.core.errors import CardlabError
 from cardlab.core.progress import progress_bar, say
 from cardlab.workflow import folders, learners, machine, provenance, tracking, training
 from cardlab.workflow.ingredients import user_modules
+from cardlab.workflow.launchers import RayOptions
 from cardlab.workflow.schema import Config
 from cardlab.workflow.store import brief
 from cardlab.workflow.training import Outcome, Trial
 
+_RETRIES = {"max_retries": 3}  # for a trial whose worker dies
 
-def launch(trials: Sequence[Trial], settings: Mapping[str, Any], parent: str | None) -> list[Outcome | CardlabError]:
+
+def launch(trials: Sequence[Trial], options: RayOptions, parent: str | None) -> list[Outcome | CardlabError]:
     outcomes: dict[Path, Outcome | CardlabError] = {}
-    with _connection(settings["init"]) as ray, progress_bar("sweep", len(trials), "trials") as bar:
+    with _connection(options.init) as ray, progress_bar("sweep", len(trials), "trials") as bar:
         running = {}
         for trial in trials:
-            task = ray.remote(_train).options(**_resources(ray, trial, len(trials)) | dict(settings["remote"]))
+            settings = _RETRIES | _resources(ray, trial, len(trials)) | options.remote
+            # A process keeps the first GPU that it used, so each trial with a GPU gets a new one.
+            task = ray.remote(**settings | ({"max_calls": 1} if settings.get("num_gpus") else {}))(_train)
             values = trial.config.values | {"threads": trial.config.threads or 1, "tracking": {"enabled": False}}
             company = pickle.dumps(learners.check(trial.config, on_this_machine=False))
             modules = {name: path.read_bytes() for name, path in sources.closure(user_modules(trial.config)).items()}
@@ -65,7 +70,12 @@ def _connection(arguments: Mapping[str, Any]) -> Iterator[Any]:
     except ModuleNotFoundError:
         raise CardlabError("hydra/launcher=ray needs Ray: pip install 'ray>=2.50,<3'") from None
     # Without an address, Ray would start a cluster of its own.
-    options = {"log_to_driver": False, "logging_level": "ERROR", **arguments, "address": arguments["address"] or "auto"}
+    options = {
+        "log_to_driver": False,
+        "logging_level": "ERROR",
+        **arguments,
+        "address": arguments.get("address") or "auto",
+    }
     try:
         ray.init(**options)
     except (OSError, RuntimeError, ValueError, TypeError) as error:
@@ -84,7 +94,7 @@ def _train(values: dict[str, Any], name: str, company: bytes, modules: Mapping[s
         plugins.search(code)
     with tempfile.TemporaryDirectory(prefix="cardlab-") as scratch:
         config = Config(values)  # which imports the classes that the company needs
-        folder = training.run(config, name, Path(scratch), company=pickle.loads(company)).folder
+        folder = training.run(config, name, Path(scratch), None, pickle.loads(company)).folder
         return {
             str(path.relative_to(folder)): path.read_bytes()
             for path in (folder / runs.PROVENANCE, *runs.results(folder))
@@ -105,4 +115,4 @@ def _receive(trial: Trial, files: Mapping[str, bytes], checkout: Mapping[str, An
                 model = tracking.log_folder(trial.config, folder, trial.name, parent)
             except CardlabError as error:
                 say(f"warning: {folder} is saved, but not logged: {error}")
-        return Outcome(trial.name, folder, runs.Run.load(folder).metrics, model)
+        return Outcome(trial.name, folder, runs.read_metrics(folder), model)

@@ -18,9 +18,11 @@ from cardlab import runs
 from cardlab.core import storage
 from cardlab.core.errors import CardlabError
 from cardlab.core.settings import flatten
+from cardlab.learn.config import for_a_warm_start
 from cardlab.workflow.schema import Config
 
 _LOCK = ".lock"
+_GROUPS = ("agent", "reward", "experiment", "observation", "network")  # A label gives only their values.
 _UNNAMED = ("game", "agent", "reward", "seed", "out", "threads", "device", "checkpoint_seconds", "snapshots", "resume")
 
 
@@ -36,21 +38,38 @@ def fresh_token() -> str:
     return uuid.uuid4().hex
 
 
-def label(config: Config, overrides: Sequence[str]) -> str:
-    """A name to tell runs apart at a glance: the game, the reward or agent, what was overridden, the seed."""
-    words = [config.game.name, config.reward if config.game.seats == 2 else config.agent_name]
-    for override in overrides:
-        key, _, value = override.lstrip("+").partition("=")
-        if key in ("experiment", "observation", "network"):
-            words.append(value)
-        elif key not in _UNNAMED and not key.startswith(("hydra", "tracking.")):
-            words.append(f"{key.rpartition('.')[2]}={value}")
-    return " ".join([*words, f"seed={config.seed}"])
+def label(config: Config, overrides: Sequence[str], swept: Sequence[str] = ()) -> str:
+    """A name to tell runs apart at a glance: the game, the reward or agent, what was overridden, the seed.
+
+    The overrides that a sweep varies, `swept`, come right after the game, since MLflow's list cuts names short.
+    """
+    named = [o for o in overrides if _key(o) not in _UNNAMED and not _key(o).startswith(("hydra", "tracking."))]
+    kind = config.reward if config.game.seats == 2 else config.agent_name
+    words = [config.game.name, kind, *map(_word, named), f"seed={config.seed}"]
+    varied = {_key(override): _word(override) for override in swept if _key(override) != "out"}
+    seed = [words[-1]] if varied.pop("seed", None) else []
+    game = f"game={words[0]}" if varied.pop("game", None) else words[0]
+    first = [game, *varied.values(), *seed]
+    return " ".join([*first, *(word for word in words[1:] if word not in first)])
+
+
+def _key(override: str) -> str:
+    return override.lstrip("+").partition("=")[0]
+
+
+def _word(override: str) -> str:
+    key, value = _key(override), override.partition("=")[2]
+    return value if key in _GROUPS else f"{key.rpartition('.')[2]}={value}"
+
+
+def stem(label: str) -> str:
+    """The part of a folder's name that says what the run is."""
+    return re.sub(r"[^A-Za-z0-9_.=]+", "-", label)[:100]
 
 
 def folder_name(label: str, config: Config) -> str:
-    """A name that says what the run is, and that only the same configuration shares."""
-    return f"{re.sub(r'[^A-Za-z0-9_.=]+', '-', label)[:100]}-{digest(config.identity())}"
+    """A name that only the same configuration shares."""
+    return f"{stem(label)}-{digest(config.identity())}"
 
 
 @contextlib.contextmanager
@@ -133,6 +152,8 @@ def _how_to_go_on(folder: Path, key: str, spent: int, wanted: int) -> str:
     if key == "agent.steps":
         how = "To go on from its weights, on new deals"
         command += [f"agent.init={folder}", f"{key}={wanted - spent}", f"seed={config.seed + 1}"]
+        if not config.is_warm_start:  # `--from` keeps the recorded values, which were for random weights.
+            command += [f"agent.{k}={v}" for k, v in for_a_warm_start(config.training_keys()["agent"]).items()]
     else:
         how = "A table's step sizes and exploration span its whole budget, so train the larger one from its recipe"
         command += [f"{key}={wanted}"]

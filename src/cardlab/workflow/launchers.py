@@ -1,72 +1,129 @@
-"""A sweep's trials on this machine, through Hydra's launchers."""
+"""Where a sweep's trials run: the `hydra/launcher` settings, and the launchers for this machine."""
 
 import contextlib
-import tempfile
-from collections.abc import Iterator, Sequence
-from concurrent.futures import BrokenExecutor
-from pathlib import Path
+import functools
+import traceback
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
-# A launcher needs a HydraContext, whose callbacks have no public constructor. Hydra is pinned to 1.3 for this.
-from hydra._internal.callbacks import Callbacks
-from hydra.core.hydra_config import HydraConfig
-from hydra.core.plugins import Plugins
-from hydra.errors import HydraException
-from hydra.types import HydraContext, RunMode
-from omegaconf import DictConfig
+import joblib
 
 from cardlab import runs
-from cardlab.core.errors import CardlabError, explained
-from cardlab.workflow import compose, folders, learners, machine, training
-from cardlab.workflow.schema import Config
+from cardlab.core import settings
+from cardlab.core.errors import CardlabError, explained, shown, suggest
+from cardlab.core.progress import say
+from cardlab.workflow import folders, machine, overrides, training, workers
+from cardlab.workflow.store import Store
 from cardlab.workflow.tracking import Tracker
 from cardlab.workflow.training import Outcome, Trial
+from cardlab.workflow.workers import Unfinished
 
-_QUIET = ("hydra/hydra_logging=disabled", "hydra/job_logging=none", "hydra.output_subdir=null", "hydra.job.chdir=false")
-
-
-@contextlib.contextmanager
-def settings(overrides: list[str], config_dir: Path | None) -> Iterator[tuple[HydraContext, DictConfig]]:
-    with compose.hydra_session(config_dir) as hydra, tempfile.TemporaryDirectory() as scratch:
-        try:
-            chosen = hydra.compose_config(None, [*_QUIET, f"hydra.sweep.dir='{scratch}'", *overrides], RunMode.MULTIRUN)
-        except HydraException as error:
-            raise CardlabError(compose.explain(error, [])) from None
-        yield HydraContext(config_loader=hydra.config_loader, callbacks=Callbacks(chosen)), chosen
+HOW_TO_RESUME = "Give the same command again to resume the sweep."
 
 
-def launch(
-    trials: Sequence[Trial], context: HydraContext, chosen: DictConfig, parent: str | None
-) -> list[Outcome | CardlabError]:
-    parallel = not chosen.hydra.launcher._target_.endswith("BasicLauncher")
-    workers = chosen.hydra.launcher.get("n_jobs", -1) if parallel else 1
-    workers = min(len(trials), workers if workers > 0 else learners.cores())
-    threads = max(1, learners.cores() // workers)  # so that the trials together fill the cores, and no more
-    jobs = [(trial.config.values, trial.name, trial.folder) for trial in trials]
+@dataclass(frozen=True)
+class Basic:
+    """One trial after another, in this process."""
 
-    def task(_: DictConfig) -> Outcome | CardlabError:
-        number = HydraConfig.get().job.num
-        values, name, folder = jobs[number]
-        try:
-            config = Config(values | {"threads": values.get("threads") or threads})
-            machine.take_gpu(config, number if workers > 1 else 0)
-            return training.run(config, name, folder, parent)
-        except Exception as error:
-            if (cause := explained(error)) is None:
-                raise
-            return CardlabError(f"{name}: {cause}")
 
-    launcher = Plugins.instance().instantiate_launcher(hydra_context=context, task_function=task, config=chosen)
+@dataclass(frozen=True)
+class Joblib:
+    n_jobs: int = settings.bounded(-1, ge=-1024, le=1024)  # trials at once; -1: one a core; -2: one fewer
+
+    def __post_init__(self) -> None:
+        if not self.n_jobs:
+            raise CardlabError("hydra.launcher.n_jobs must be at least 1, or -1 for one trial on each core")
+
+
+@dataclass(frozen=True)
+class RayOptions:
+    init: dict[str, Any] = field(default_factory=dict)  # for `ray.init`
+    remote: dict[str, Any] = field(default_factory=dict)  # for each trial's task
+
+
+@dataclass(frozen=True)
+class Ray:
+    ray: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def options(self) -> RayOptions:
+        return settings.parse(RayOptions, self.ray, "hydra.launcher.ray.")
+
+
+Launcher = Basic | Joblib | Ray
+_LAUNCHERS: dict[str, type[Launcher]] = {"basic": Basic, "joblib": Joblib, "ray": Ray}
+
+
+def choose(given: Sequence[str]) -> Launcher:
+    """The launcher that `hydra/launcher=NAME` and `hydra.launcher.KEY=VALUE` describe."""
+    changes = dict(map(overrides.read, given))
+    name = changes.pop("hydra/launcher", "basic")
+    if name not in tuple(_LAUNCHERS):
+        raise CardlabError(f"unknown hydra/launcher {shown(name)}; {suggest(name, _LAUNCHERS)}")
+    if changes and name == "basic":
+        raise CardlabError(f"{next(iter(changes))} needs hydra/launcher=joblib or hydra/launcher=ray")
+    values = overrides.updated({}, ((key.removeprefix("hydra.launcher."), value) for key, value in changes.items()))
+    return settings.parse(_LAUNCHERS[name], values, "hydra.launcher.")
+
+
+def launch(trials: Sequence[Trial], launcher: Basic | Joblib, parent: str | None) -> list[Outcome | CardlabError]:
+    """Each trial's outcome or error. `parent` is the sweep's MLflow run."""
+    if isinstance(launcher, Basic) or launcher.n_jobs == 1:
+        return [_train(trial, parent, joblib.cpu_count(), 0) for trial in trials]
+    return _in_parallel(trials, min(len(trials), joblib.effective_n_jobs(launcher.n_jobs)), parent)
+
+
+def _in_parallel(trials: Sequence[Trial], processes: int, parent: str | None) -> list[Outcome | CardlabError]:
+    threads = max(1, joblib.cpu_count() // processes)  # so that the trials together fill the cores, and no more
+    if processes == 1 < len(trials):
+        return [outcome for trial in trials for outcome in _in_parallel([trial], 1, parent)]
+    tasks = [functools.partial(_train, trial, parent, threads, number) for number, trial in enumerate(trials)]
+    results, stopped = workers.run(tasks, processes, functools.partial(_report_lost_driver, parent))
+    if stopped:
+        for trial, result in zip(trials, results, strict=True):
+            if result is Unfinished.KILLED:
+                _close_run(trial, parent, "KILLED")
+        raise KeyboardInterrupt
+    outcomes: list[Outcome | CardlabError] = []
+    for trial, result in zip(trials, results, strict=True):
+        if not isinstance(result, Unfinished):
+            outcomes.append(result)
+        elif len(trials) > 1:  # The system killed a worker, which ends them all. One at a time shows which it was.
+            outcomes += _in_parallel([trial], 1, parent)
+        else:
+            _close_run(trial, parent, "FAILED")
+            outcomes.append(
+                CardlabError(f"{trial.name}: its process was killed, most likely for running out of memory")
+            )
+    return outcomes
+
+
+def _train(trial: Trial, parent: str | None, threads: int, number: int) -> Outcome | CardlabError:
     try:
-        return [job.return_value for job in launcher.launch([[] for _ in trials], initial_job_idx=0)]
-    except BrokenExecutor:  # The system killed a worker, which ends them all. One at a time shows which trial it was.
-        if len(trials) > 1:
-            return [outcome for trial in trials for outcome in launch([trial], context, chosen, parent)]
-        return [_killed(trials[0], parent)]
+        config = trial.config
+        config.import_modules()  # A worker starts without the user's own.
+        config.threads = config.threads or threads
+        machine.take_gpu(config, number)
+        return training.run(config, trial.name, trial.folder, parent)
+    except Exception as error:
+        if (cause := explained(error)) is None:  # A bug, perhaps in the user's code. The other trials go on.
+            say(traceback.format_exc())
+        return CardlabError(f"{trial.name}: {cause or repr(error)}")
 
 
-def _killed(trial: Trial, parent: str | None) -> CardlabError:
+def _close_run(trial: Trial, parent: str | None, status: str) -> None:
+    """End the MLflow run of a trial whose process could not."""
     if (trial.folder / runs.PROVENANCE).exists() and not folders.is_finished(trial.folder):
         tracker = Tracker(trial.config, trial.name, parent)
         tracker.start(trial.folder)
-        tracker.stop("FAILED")
-    return CardlabError(f"{trial.name}: its process was killed, most likely for running out of memory")
+        tracker.stop(status)
+
+
+def _report_lost_driver(parent: str | None) -> None:
+    """In a worker: do what the driver would have done, had it not been killed."""
+    if parent:
+        with contextlib.suppress(CardlabError), (store := Store()).trying("end the sweep's run"):
+            store.client.set_terminated(parent, "KILLED")
+    with contextlib.suppress(OSError):  # The terminal may have gone with the driver.
+        say(f"The sweep's process was killed, so this trial has stopped. {HOW_TO_RESUME}")

@@ -1,9 +1,10 @@
 """From a checked configuration to a learner, with its device, threads and other agents."""
 
 import dataclasses
-import os
 import pkgutil
 from typing import NamedTuple
+
+import joblib
 
 from cardlab.agents.base import Agent
 from cardlab.agents.layouts import arranged
@@ -21,10 +22,6 @@ class Company(NamedTuple):
 
     opponent: Agent | None = None
     init: NetworkAgent | None = None
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def check(config: Config, on_this_machine: bool = True) -> Company:
@@ -60,12 +57,15 @@ def build(config: Config, company: Company) -> Learner:
     learner = pkgutil.resolve_name(LEARNERS[config.agent_name][1])
     if isinstance(config.agent, QLearningConfig):
         return learner(config.game, config.agent, config.seed)
-    game, settings = config.game, config.agent
+    game, scale = config.game, config.batch_scale
+    settings = dataclasses.replace(
+        config.agent, envs=config.agent.envs * scale, minibatch=config.agent.minibatch * scale
+    )
     if company.init:
         game = game.seen_as(company.init.trained_on)
         init = company.init
         settings = dataclasses.replace(settings, width=init.width, layers=init.layers, network=init.network)
-    threads = config.threads or cores()
+    threads = config.threads or joblib.cpu_count()
     return learner(game, config.reward_function(), settings, config.seed, threads, machine.device_for(config), *company)
 
 

@@ -1,51 +1,48 @@
 """From what a user typed to the runs that it stands for."""
 
-import contextlib
-from collections.abc import Callable, Sequence
+import functools
+from collections.abc import Sequence
 from pathlib import Path
 
-from cardlab import runs
-from cardlab.core.errors import CardlabError
-from cardlab.core.progress import say
-from cardlab.workflow import compose, folders, provenance
+from cardlab.workflow import compose, folders, learners, migration
+from cardlab.workflow.overrides import expand
 from cardlab.workflow.records import Record
 from cardlab.workflow.schema import Config
+from cardlab.workflow.training import Trial
 
-_UNTUNED = "~tuning"  # Release 0.1 had no recipe in conf/tuning/ for any game that has a newer one.
-
-
-def configure(
-    overrides: Sequence[str],
-    config_dir: Path | None = None,
-    record: Record | None = None,
-    place: Callable[[Config], Sequence[Path]] | None = None,
-) -> Config:
-    """One run's configuration. `place` gives the folders in which a run of some configuration would be taken up."""
-    if record:
-        return record.compose(overrides, config_dir)
-    config = compose.compose(overrides, config_dir)
-    if not _may_hold_runs(config.out or Path("runs")):
-        return config
-    place = place or (lambda own: [own.out] if own.out else _unfinished(folders.label(own, overrides), own))
-    with contextlib.suppress(CardlabError):
-        earlier = compose.compose([*overrides, _UNTUNED], config_dir)
-        for folder in place(earlier) if earlier.identity() != config.identity() else ():
-            if _is_released_run(folder, earlier):
-                say(f"{folder} keeps the recipe that an earlier release gave this command.")
-                return earlier
-    return config
+_RUNS = Path("runs")
 
 
-def _may_hold_runs(folder: Path) -> bool:
-    return folder.is_dir() and ((folder / runs.CONFIG).exists() or any(folder.glob(f"[!.]*/{runs.CONFIG}")))
+def configure(overrides: Sequence[str], config_dir: Path | None = None, record: Record | None = None) -> Config:
+    """One run's configuration. If an earlier release began this run, it is the one that the run was begun with."""
+    config = (record or compose).compose(overrides, config_dir)
+    if config.out:
+        places = [config.out]
+    else:
+        named = _RUNS.glob(f"{folders.stem(folders.label(config, overrides))}-*")
+        places = [folder for folder in sorted(named) if not folders.is_finished(folder)]
+    earlier = next((run for run in migration.earlier_runs(places) if run.was_begun_by(config)), None)
+    return earlier.take_up(config) if earlier else config
 
 
-def _unfinished(name: str, config: Config) -> list[Path]:
-    found = Path("runs").glob(f"{folders.folder_name(name, config)}*")
-    return [folder for folder in found if not folders.is_finished(folder)]
-
-
-def _is_released_run(folder: Path, config: Config) -> bool:
-    if not (folder / runs.CONFIG).exists() or ((record := provenance.read(folder)) and record.code is not None):
-        return False
-    return Config(runs.read_config(folder), trusted=False).identity() == config.identity()
+def trials(overrides: Sequence[str], config_dir: Path | None = None, record: Record | None = None) -> list[Trial]:
+    """A sweep's trials, all checked. Unless `out` differs between them, each gets a folder of its own inside it."""
+    lists = expand(overrides)
+    configs = [(record or compose).compose(own, config_dir) for own in lists]
+    distinct = len(configs) > 1 and len({config.out for config in configs}) == len(configs)
+    fixed = set(lists[0]).intersection(*lists)
+    earlier_in = functools.cache(lambda parent: list(migration.earlier_runs(sorted(parent.glob("*")))))
+    planned = {}
+    for own, config in zip(lists, configs, strict=True):
+        label, parent = folders.label(config, own), config.out or _RUNS
+        if distinct and config.out:
+            folder, stored = config.out, list(migration.earlier_runs([config.out]))
+        else:
+            folder = parent / folders.folder_name(label, config)
+            stored = [run for run in earlier_in(parent) if run.folder.name.rpartition("-")[0] == folders.stem(label)]
+        if earlier := next((run for run in stored if run.was_begun_by(config)), None):
+            config, folder = earlier.take_up(config), earlier.folder
+        learners.check(config, on_this_machine=False)
+        folders.check(folder, config.identity())
+        planned[folder] = Trial(own, config, folders.label(config, own, [o for o in own if o not in fixed]), folder)
+    return list(planned.values())

@@ -1,6 +1,5 @@
 """`--from`: a recorded configuration, to run again."""
 
-import copy
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,8 +12,10 @@ from cardlab.core import plugins, storage
 from cardlab.core.errors import CardlabError
 from cardlab.core.progress import say
 from cardlab.core.settings import flatten
+from cardlab.learn.config import migrated
 from cardlab.workflow import compose, learners, machine, models, provenance
-from cardlab.workflow.ingredients import Ingredients, changed
+from cardlab.workflow.ingredients import InputHashes, changed
+from cardlab.workflow.overrides import is_for_the_launcher, read, updated
 from cardlab.workflow.schema import Config
 from cardlab.workflow.store import Store
 
@@ -51,22 +52,16 @@ class Record:
 
     def compose(self, overrides: Sequence[str], config_dir: Path | None = None) -> Config:
         """The recorded values, whatever today's defaults are, with these changes."""
-        values = copy.deepcopy(self.values)
-        changes = dict(map(compose.read_override, overrides))
+        values = migrated(self.values)
+        changes = dict(read(override) for override in overrides if not is_for_the_launcher(override))
         for key in changes.keys() & _GROUPS:
             raise CardlabError(f"--from fixes {key}; override single keys, such as seed or agent.steps")
         if "reward" in changes:
-            chosen = compose.raw([f"reward={changes.pop('reward')}"], config_dir)
+            chosen, _ = compose.raw([f"reward={changes.pop('reward')}"], config_dir)
             values |= {key: chosen[key] for key in ("reward", "reward_options")}
-        for key, value in changes.items():
-            *parents, last = key.split(".")
-            section = values
-            for parent in parents:
-                if not isinstance(section := section.setdefault(parent, {}), dict):
-                    raise CardlabError(f"unknown key {key}")
-            section[last] = value
+        values = updated(values, changes.items())
         self._check_imports(values, config_dir, changes)
-        return Config(values)
+        return Config(values, given=flatten(values).keys())
 
     def _check_imports(self, values: dict[str, Any], config_dir: Path | None, changes: dict[str, Any]) -> None:
         """A record may be anyone's, so it runs only code that the user has named too."""
@@ -90,7 +85,7 @@ class Record:
         if origin is None or origin.code is None:
             say(f"warning: {self.source} does not record its code and inputs, so they cannot be compared.")
             return
-        differences = origin.differences(Ingredients.of(config, learners.check(config)))
+        differences = origin.differences(InputHashes.of(config, learners.check(config)))
         then, now = ({name: v.get(name) for name in _DECIDING} for v in (origin.packages, provenance.packages()))
         if names := changed(then, now):
             differences.append(f"a package's version differs ({names})")

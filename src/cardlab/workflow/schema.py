@@ -6,7 +6,7 @@ Hydra accepts any `+key=value`, so it is this schema that refuses a misspelt key
 import dataclasses
 import inspect
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Set
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -14,13 +14,14 @@ from typing import Any, Literal
 import numpy as np
 
 from cardlab import games
+from cardlab.agents.loading import BASELINES
 from cardlab.arena.evaluation import Evaluation
 from cardlab.core import plugins
 from cardlab.core.errors import CardlabError, shown, suggest
 from cardlab.core.settings import bounded, parse
 from cardlab.games import rewards
 from cardlab.games.base import Game
-from cardlab.learn.config import IMPLIED, LEARNERS, QLearningConfig
+from cardlab.learn.config import IMPLIED, LEARNERS, PPOConfig, QLearningConfig, migrated
 
 _REWARD_KEYS = ("function", "scale")  # The other options are the function's own.
 _ONE_SEAT_REWARD = "cardlab.games.rewards.win"
@@ -30,6 +31,7 @@ _ONE_SEAT_REWARD = "cardlab.games.rewards.win"
 class Tracking:
     enabled: bool = True
     experiment: str | None = None
+    diff: bool = False
 
 
 @dataclass(frozen=True)
@@ -57,11 +59,18 @@ class _Top:
 
 
 class Config:
-    """One run's settings. Values that come from a stored run are not `trusted` to name modules to import."""
+    """One run's settings. Values that come from a stored run are not `trusted` to name modules to import.
 
-    def __init__(self, values: Mapping[str, Any], trusted: bool = True) -> None:
-        top = parse(_Top, values)
-        self.values = dict(values)
+    `given` holds the dotted keys that the user has set. Without it, the values are taken to come from a file that
+    any release may have written.
+    """
+
+    batch_scale = 1  # It multiplies `agent.envs` and `agent.minibatch`, for a checkpoint that was begun that way.
+
+    def __init__(self, values: Mapping[str, Any], trusted: bool = True, given: Set[str] | None = None) -> None:
+        self.values = migrated(values) if given is None else dict(values)
+        self.given = frozenset(given or ())
+        top = parse(_Top, self.values)
         self.seed, self.threads, self.device = top.seed, top.threads, top.device
         self.out = None if top.out is None else Path(str(top.out)).expanduser()
         self.checkpoint_seconds, self.snapshots, self.resume = top.checkpoint_seconds, top.snapshots, top.resume
@@ -72,8 +81,8 @@ class Config:
         rules, settings = dict(top.game), dict(top.agent)
         self.game_module = rules.pop("module", None)
         self.modules = top.modules
-        for key, name in plugins.named_modules(values).items() if trusted else ():
-            plugins.resolve(name, key)
+        if trusted:
+            self.import_modules()
         kind = games.find(rules.pop("name", None))
         self.agent_name = settings.pop("name", None)
         if self.agent_name not in tuple(LEARNERS):
@@ -82,6 +91,24 @@ class Config:
         self.agent = parse(LEARNERS[self.agent_name][0], settings, "agent.")
         self.budget_key = "games" if isinstance(self.agent, QLearningConfig) else "steps"
         self._check_pairs()
+
+    def import_modules(self) -> None:
+        """Import the user's own modules that this configuration names."""
+        for key, name in plugins.named_modules(self.values).items():
+            plugins.resolve(name, key)
+
+    @property
+    def is_warm_start(self) -> bool:
+        """Whether training starts from an agent's weights. A rule-based opponent has none to start from."""
+        if not isinstance(self.agent, PPOConfig):
+            return False
+        if self.agent.init == "opponent":
+            return self.agent.opponent not in (None, *BASELINES, *self.game.baselines())
+        return self.agent.init is not None
+
+    def change_agent(self, changes: Mapping[str, Any]) -> None:
+        self.agent = dataclasses.replace(self.agent, **changes)
+        self.values["agent"] = self.values["agent"] | changes
 
     def _check_pairs(self) -> None:
         game, function = self.game, self.reward_options.get("function")

@@ -9,8 +9,8 @@ from typing import Literal
 from cardlab import runs
 from cardlab.core import settings, storage
 from cardlab.core.errors import CardlabError
-from cardlab.workflow import folders, learners, provenance, sweep
-from cardlab.workflow.ingredients import Ingredients
+from cardlab.workflow import folders, launchers, learners, provenance, sweep
+from cardlab.workflow.ingredients import InputHashes
 from cardlab.workflow.training import Trial
 
 Questions = dict[str, list[Trial]]
@@ -54,12 +54,12 @@ def run(params: Path, work: Path, out: Path, questions: Questions | None = None)
     members: dict[str, list[Trial]] = {}
     for question, own in (plan(design) if questions is None else questions).items():
         for trial in own:
-            ingredients = Ingredients.of(trial.config, learners.check(trial.config, on_this_machine=False))
-            placed = dataclasses.replace(trial, folder=work / folders.digest(ingredients) / trial.folder.name)
+            hashes = InputHashes.of(trial.config, learners.check(trial.config, on_this_machine=False))
+            placed = dataclasses.replace(trial, folder=work / folders.digest(hashes) / trial.folder.name)
             members.setdefault(question, []).append(trials.setdefault(folders.digest(trial.config.identity()), placed))
 
     name = " ".join(filter(None, [design.name, design.experiment]))
-    outcomes = sweep.execute(list(trials.values()), name, shlex.split(design.launcher))
+    outcomes = sweep.execute(list(trials.values()), name, launchers.choose(shlex.split(design.launcher)))
     if failures := [str(outcome) for outcome in outcomes if isinstance(outcome, CardlabError)]:
         raise CardlabError("\n".join(failures))
     for question, own in members.items():
