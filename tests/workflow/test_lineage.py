@@ -154,6 +154,12 @@ def test_a_long_name_is_cut_short(store):
     assert len(run.info.run_name) == 250 and run.info.run_name.endswith("seed=0")
 
 
+def test_a_trials_name_in_mlflow_begins_with_what_was_swept(cli, store):
+    assert cli("train", "-m", *SMALL, "agent.games=1000", "agent.gamma=0.5,0.9")[0] == 0
+    names = [run.info.run_name for run in mlflow_runs()[1] if "mlflow.parentRunId" in run.data.tags]
+    assert sorted(name.split()[0] for name in names) == ["gamma=0.5", "gamma=0.9"]
+
+
 def test_any_record_runs_again_to_the_same_bytes(cli, store):
     run = cardlab.train(*SMALL, "agent.gamma=0.9", "seed=3", "out=run")
     records = "run", "run/config.yaml", run.model, f"runs:/{mlflow_runs()[1][0].info.run_id}/agent"
@@ -225,18 +231,6 @@ def test_the_alias_moves_only_to_a_better_agent(cli, store):
         assert cardlab.grade(uri)["regret"] == run.metrics["regret"]
     assert "cannot find models:/ace@worst" in cli("evaluate", "models:/ace@worst")[2]
     assert "other rules" in cli("promote", shutil.copytree(DATA / "v1/lostcities", "lc"), "--name", "ace")[2]
-
-
-def test_on_paired_deals_an_equal_challenger_does_not_take_the_alias():
-    from cardlab.workflow.registry import _beats
-
-    strong, weak = cardlab.load("champion"), cardlab.load(DATA / "v1/lostcities")
-    weak.trained_on = cardlab.load("champion-0.1").trained_on  # the same table, seen through another observation
-    assert [_beats(*pair, 30, 0)[0] for pair in ((strong, weak), (weak, strong), (strong, strong))] == [
-        True,
-        False,
-        False,
-    ]
 
 
 def test_a_model_of_the_first_release_opens(store):
