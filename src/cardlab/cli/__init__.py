@@ -7,8 +7,6 @@ from collections.abc import Sequence
 from cardlab.cli.parser import parse
 from cardlab.core.exits import user_errors
 
-__all__ = ["main", "user_errors"]
-
 
 def main(argv: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy's products here are too small to split.

@@ -8,6 +8,7 @@ from typing import NoReturn
 from cardlab import __version__
 from cardlab.core import catalogue
 from cardlab.core.commands import Commands, agent_help, between
+from cardlab.core.errors import printable
 
 _OVERRIDES = (
     f"Keys: game ({', '.join(catalogue.GAMES)}), agent, reward, experiment, agent.games, agent.steps, seed, threads, "
@@ -17,7 +18,7 @@ _OVERRIDES = (
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        self.exit(2, f"error: {message}\nSee `{self.prog} --help`.\n")
+        self.exit(2, f"error: {printable(message)}\nSee `{self.prog} --help`.\n")
 
 
 def parse(argv: Sequence[str] | None) -> argparse.Namespace:
@@ -100,7 +101,8 @@ def _add_play(commands: Commands) -> None:
         "--at-least",
         type=between(0, 1, float),
         metavar="RATE",
-        help="exit with status 3 unless the first agent's win rate is at least this, with 95%% confidence",
+        help="exit with status 3 unless the first agent is shown, with 95%% confidence, to win this share of the "
+        "games, or of the points in a game for stakes; 0.5 is even",
     )
     sub.add_argument("--game", metavar="NAME", help="default: the agents' own")
     sub.add_argument("--rule", action="append", metavar="KEY=VALUE", help="an option of the game's rules")

@@ -1,18 +1,32 @@
 """The subcommands of `cardlab`, to which each game adds its own. Nothing here is slow to import."""
 
 import argparse
+import decimal
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from cardlab.core import catalogue
+from cardlab.core.errors import shown
+
+_IN_THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+")
 
 
 def between(low: float, high: float, kind: type = int) -> Callable[[str], Any]:
+    """An argument that is a number in a range. 4000, 4e3, 4_000 and 4,000 are the same whole number."""
+
     def number(text: str) -> Any:
-        if not low <= kind(text) <= high:
-            raise argparse.ArgumentTypeError(f"must be from {low:,} to {high:,}, not {text}")
-        return kind(text)
+        try:
+            value = decimal.Decimal(text.replace(",", "") if kind is int and _IN_THOUSANDS.fullmatch(text) else text)
+            inside = decimal.Decimal(str(low)) <= value <= decimal.Decimal(str(high))
+        except decimal.InvalidOperation:
+            raise argparse.ArgumentTypeError(f"must be a number from {low:,} to {high:,}, not {shown(text)}") from None
+        if not inside:
+            raise argparse.ArgumentTypeError(f"must be from {low:,} to {high:,}, not {shown(text)}")
+        if kind is int and value != int(value):
+            raise argparse.ArgumentTypeError(f"must be a whole number, not {shown(text)}")
+        return kind(value)
 
     return number
 

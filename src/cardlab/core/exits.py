@@ -1,6 +1,8 @@
 """How a command or a stage ends when something goes wrong: a line or two, and an exit status."""
 
+import codecs
 import contextlib
+import io
 import os
 import signal
 import sys
@@ -10,10 +12,17 @@ from typing import NoReturn
 
 from cardlab.core.errors import explained, printable
 
+_IN_ASCII = {"±": "+/-", "×": "x", "…": "...", "→": "->", "≥": ">=", "≤": "<=", "∞": "inf"}
+_IN_ASCII |= dict.fromkeys("−–—·•", "-") | dict.fromkeys("‘’", "'") | dict.fromkeys("“”", '"')
+
 
 @contextlib.contextmanager
 def user_errors() -> Iterator[None]:
     """Turn a user's mistake, a full disk, too little memory or Ctrl-C into a message and an exit status."""
+    codecs.register_error("cardlab.ascii", _spell_in_ascii)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="cardlab.ascii")
     try:
         with _terminable():
             try:
@@ -32,6 +41,13 @@ def user_errors() -> Iterator[None]:
         if isinstance(error, OSError) and not error.filename:
             _drop_output()
         raise SystemExit(printable(f"error: {cause}")) from None
+
+
+def _spell_in_ascii(error: UnicodeError) -> tuple[str, int]:
+    """What to print for characters that the output's encoding lacks: a look-alike, or else an escape."""
+    assert isinstance(error, UnicodeEncodeError)
+    lacking = error.object[error.start : error.end]
+    return "".join(_IN_ASCII.get(character, ascii(character)[1:-1]) for character in lacking), error.end
 
 
 def _drop_output() -> None:
