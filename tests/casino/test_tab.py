@@ -84,6 +84,7 @@ def test_the_casino_table_shows_what_the_reference_would_deal(client):
         else:
             assert len(table["player"]) == 1 + moves.count("split")
             assert len({hand["cards"][0] for hand in table["player"]}) == 1
+            assert sum(hand["result"] for hand in table["player"]) == table["result"]
         assert table["winnings"] == winnings
         table = client.post("/api/casino", json={"move": "deal", "step": table["step"]}).json()
 
@@ -100,6 +101,32 @@ def test_a_slip_costs_the_gap_between_two_exact_values(client):
     for rules in ({"decks": 9}, {"jokers": 1}, "six"):
         answer = client.post("/api/casino", json={"move": "reset", "step": after["step"], "rules": rules})
         assert answer.status_code == 400 and "rules" in answer.json()["error"]
+
+
+def send(client, move, **more):
+    return client.post("/api/casino", json={"move": move, "step": client.get("/api/casino").json()["step"], **more})
+
+
+def tens(states):
+    return (spots.PAIR[states["spot"]] == 9) & (states["dealer"] == 9)
+
+
+def test_each_wrong_split_is_charged_once(client):
+    seat("casino", rules=RULES, deal=deal(Casino(Rules(**RULES)), ["split"], tens))
+    stay = client.get("/api/casino").json()["moves"][0]["value"]
+    assert send(client, "split").json()["given_up"] == pytest.approx(stay - 0.050617, abs=1e-6)
+    assert send(client, "split").json()["given_up"] == pytest.approx(2 * (stay - 0.050617), abs=2e-6)
+
+
+@pytest.mark.parametrize("damaged", [False, True])
+def test_house_rules_apply_whatever_hand_the_tab_was_showing(client, damaged):
+    seat_casino()
+    step = client.get("/api/casino").json()["step"]
+    send(client, "stay")
+    if damaged:
+        Path("games/casino.json").write_text("{")
+    client.post("/api/casino", json={"move": "reset", "step": step, "rules": RULES | {"blackjack_pays": 1.2}})
+    assert stored("casino")["rules"]["blackjack_pays"] == 1.2
 
 
 def test_a_move_meant_for_the_hand_before_a_reset_is_refused(client):
@@ -196,6 +223,40 @@ def test_a_double_click_or_a_held_key_is_one_action_and_focus_follows_the_play(p
     expect(page.locator("#sign")).to_contain_text("A natural pays 6:5")
 
 
+@pytest.mark.slow
+def test_a_tab_that_is_out_of_date_sets_house_rules_and_says_why_a_move_was_not_made(page, client):
+    seat_casino()
+    page.goto("/#blackjack/casino")
+    page.wait_for_selector("#split")
+    send(client, "split")
+    page.click("#stay")
+    expect(page.locator("#tally-notice")).to_contain_text("nothing was done")
+    assert stored("casino")["moves"] == ["split"]
+
+    page.click("#open-house-rules")
+    page.select_option("[name=blackjack_pays]", label="6:5")
+    send(client, "stay")
+    page.click("#use-rules")
+    expect(page.locator("#sign")).to_contain_text("A natural pays 6:5")
+    expect(page.locator("#tally-notice")).to_have_count(0)
+
+
+@pytest.mark.slow
+def test_a_split_round_gives_each_hands_result(page):
+    game, moves = Casino(Rules(**RULES)), ["split", "double"]
+
+    def last_hand_loses(states):
+        after = states.copy()
+        game.step(after, np.zeros(len(states), np.int32))
+        return after["done"] & (after["result"][:, 0] == 1) & (hands.TOTAL[states["hand"]] < states["dealer_ending"])
+
+    seat_casino(moves, last_hand_loses)
+    page.goto("/#blackjack/casino")
+    page.click("#stay")
+    expect(page.locator("#hand-results")).to_have_text("Hand 1 wins 2. Hand 2 loses 1.")
+    expect(page.locator("#outcome")).to_have_text("You win 1.")
+
+
 OUT_OF_VIEW = """(selector) => [...document.querySelectorAll(selector)].filter((node) => {
   const box = node.getBoundingClientRect();
   return box.left < 0 || box.top < 0 || box.right > innerWidth || box.bottom > innerHeight
@@ -207,7 +268,7 @@ OUT_OF_VIEW = """(selector) => [...document.querySelectorAll(selector)].filter((
 def test_the_cards_and_controls_are_in_view_on_every_screen(page):
     cut = []
 
-    def check(name, selector="#blackjack :is(.card, button, h2, b, #tally, #slip, #learned)"):
+    def check(name, selector="#blackjack :is(.card, button, h2, b, #tally, #slip, #learned, #hand-results)"):
         for width, height in SIZES:
             page.set_viewport_size({"width": width, "height": height})
             cut.extend((name, width, node) for node in page.evaluate(OUT_OF_VIEW, selector))
@@ -227,6 +288,10 @@ def test_the_cards_and_controls_are_in_view_on_every_screen(page):
     page.click("#hit")
     page.wait_for_selector("#choice [aria-disabled=false]")
     check("four-hands")
+    while page.is_visible("#stay"):
+        page.click("#stay")
+        page.wait_for_selector("#choice [aria-disabled=false]")
+    check("four-results")
     page.click("#open-house-rules")
     check("house-rules", "#house-rules :is(h2, select, button)")
     assert not cut

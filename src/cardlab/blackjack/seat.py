@@ -68,7 +68,7 @@ class Seat(ABC, Generic[S]):
         def act(body: Json) -> dict[str, Any]:
             with filelock.FileLock(lock):
                 sitting, notice = self._load()
-                if not notice:  # Otherwise the move was meant for a hand that is gone.
+                if _sets_rules(body) or not notice:  # After a notice, a move was meant for a hand that is gone.
                     sitting = self._save(self._act(sitting, body))
                 return self._view(sitting) | notice
 
@@ -79,7 +79,7 @@ class Seat(ABC, Generic[S]):
         return {**tally, "step": _step(sitting), **self.table(sitting), **self.advice(sitting)}
 
     def _act(self, sitting: S, request: dict[str, Any]) -> S:
-        if request.get("step") != _step(sitting):
+        if request.get("step") != _step(sitting) and not _sets_rules(request):
             raise HTTPException(409, "the hand has moved on, perhaps in another tab")
         move = str(request.get("move"))
         if move == "reset":
@@ -130,6 +130,11 @@ class Seat(ABC, Generic[S]):
             return self.path.rename(next(name for name in names if not name.exists())).name
         except OSError as error:
             raise CardlabError(f"{self.path} is damaged, and cannot be moved away: {error.strerror}") from None
+
+
+def _sets_rules(request: dict[str, Any]) -> bool:
+    """New house rules start a new tally, so they hold whichever hand the player's tab was showing."""
+    return request.get("move") == "reset" and "rules" in request
 
 
 def _step(sitting: Sitting) -> str:

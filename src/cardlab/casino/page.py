@@ -68,8 +68,12 @@ class _Practice(Seat[Sitting]):
         if done:  # The dealer draws only against a hand that still stands.
             standing = any(hand.number != BUST and hand.last_move != "surrender" for hand in held)
             dealer.cards += engine.unpacked(int(state["dealer_hidden"]))[: None if standing else 1]
+        player = [_shown(hand, alone=len(held) == 1) for hand in held]
+        if done and len(held) > 1:
+            for shown, hand in zip(player, held, strict=True):
+                shown["result"] = _split_result(hand, game, int(state["dealer_ending"]))
         return {
-            "player": [_shown(hand, alone=len(held) == 1) for hand in held],
+            "player": player,
             "current": None if done else current,
             "dealer": [CARD_NAMES[card] for card in dealer.cards],
             "dealer_total": _shown(dealer, alone=True)["total"] if done else None,
@@ -111,6 +115,11 @@ def _player_hands(moves: tuple[str, ...], states: list[States]) -> tuple[list[_H
             current += 1
             held[current].cards.append(card)
     return held, current
+
+
+def _split_result(hand: _Hand, game: Casino, dealer_ending: int) -> float:
+    bet = 2 if hand.last_move == "double" else 1
+    return bet * float(game.rules.payoffs()[engine.PLAYED_ENDING[hand.number], dealer_ending])
 
 
 def _shown(hand: _Hand, alone: bool) -> View:

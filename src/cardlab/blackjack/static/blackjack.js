@@ -7,6 +7,7 @@ import { drawFelt } from "./felt.js";
 
 const KEYS = { hit: "H", stay: "S", double: "X", split: "P", surrender: "R", deal: "D" };
 const REST = 350; // ms for which the buttons ignore a click, so that a double click is one action
+const MOVED_ON = "Play had moved on, perhaps in another tab, so nothing was done. This is the hand now.";
 let variant = "blackjack";
 let view = null;
 let asking = null; // the request whose answer is awaited; any other's is dropped
@@ -21,21 +22,22 @@ export async function open(address = "") {
   await ask();
 }
 
-async function ask(body) {
+async function ask(body, notice) {
   const request = (asking = api(variant, body));
   markButtons();
   const answer = await request.catch((error) => error);
   if (request !== asking) return;
   asking = null;
-  if (answer.status === 409) return ask();
+  if (answer.status === 409) return ask(undefined, MOVED_ON);
   if (answer instanceof Error) report(answer);
-  else draw(answer);
+  else draw({ notice, ...answer });
   markButtons();
 }
 
 function act(move, more = {}) {
   const allowed = view && (view.done ? ["deal"] : view.moves.map((row) => row.move));
-  if (allowed && !asking && (move === "reset" || allowed.includes(move))) ask({ move, step: view.step, ...more });
+  // A reset comes from a dialog, so it is never a stray click and is sent even while an answer is awaited.
+  if (move === "reset" || (!asking && allowed?.includes(move))) ask({ move, step: view?.step, ...more });
 }
 
 function clicked(move, event) {
@@ -72,7 +74,13 @@ function options(valued) {
 
 function outcome() {
   const amount = variant === "casino" ? ` ${Math.abs(view.result)}` : "";
-  return [el("h2", { id: "outcome" }, [`You lose${amount}.`, "A push.", `You win${amount}.`][Math.sign(view.result) + 1]), button("deal")];
+  const split = view.player?.length > 1;
+  const each = ({ result }, index) => `Hand ${index + 1} ${[`loses ${-result}`, "pushes", `wins ${result}`][Math.sign(result) + 1]}.`;
+  return [
+    el("h2", { id: "outcome" }, [`You lose${amount}.`, split ? "You break even." : "A push.", `You win${amount}.`][Math.sign(view.result) + 1]),
+    split && el("p", { id: "hand-results" }, view.player.map(each).join(" ")),
+    button("deal"),
+  ];
 }
 
 function draw(next) {
