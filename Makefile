@@ -12,7 +12,9 @@ unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: all install pins check diff test test-slow lint bench champion hands
 
+# In a downloaded archive there is no git repository, and DVC must be told so.
 all: install
+	@git rev-parse --git-dir >/dev/null 2>&1 || "$(BIN)/dvc" config --local core.no_scm true
 	"$(BIN)/dvc" repro
 
 install: .venv/.dev
