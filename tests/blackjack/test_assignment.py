@@ -1,4 +1,4 @@
-"""The assignment's part of the report, and its notebook."""
+"""Blackjack's part of the report, and the notebook for coursework."""
 
 import os
 

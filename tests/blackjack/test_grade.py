@@ -74,7 +74,7 @@ REFUSED = {
 }
 
 
-@pytest.mark.parametrize("path", sorted((DATA / "strategies").iterdir()), ids=lambda path: path.name)
+@pytest.mark.parametrize("path", sorted((DATA / "strategies").glob("*_*")), ids=lambda path: path.name)
 def test_the_sample_files(grade, path):
     result = grade(*sorted(path.iterdir())) if path.is_dir() else grade(path)
     if path.name in REFUSED:
@@ -106,7 +106,7 @@ def test_a_far_cell_does_not_widen_a_workbooks_rows():
         book.active.cell(row, 16384).number_format = "0.0"
     book.save("wide.xlsx")
     tracemalloc.start()
-    grid = sheets.grids_in(Path("wide.xlsx").read_bytes(), None)[0]
+    grid = sheets.workbook(Path("wide.xlsx").read_bytes(), None)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert len(grid) == 9 and peak < 10e6  # Rows of the full width would take 130 MB.

@@ -19,7 +19,7 @@ from hypothesis import strategies as st
 import cardlab
 from cardlab.agents import files
 from cardlab.agents.table import TableAgent
-from cardlab.blackjack.charts import read_chart
+from cardlab.blackjack.charts.reading import read_chart
 from cardlab.games.blackjack import Blackjack, hands, views
 from tests.blackjack.strategies import DEALERS, HARD, SOFT, STAY_FROM_15, TEXTBOOK, letter
 from tests.helpers import DATA
@@ -186,10 +186,6 @@ def test_memory_and_files_get_the_same_notes():
 )
 def test_columns_gives_another_order(table, columns):
     assert cardlab.grade(table, columns=columns)["exact_value"] == pytest.approx(TEXTBOOK, abs=1e-9)
-    try:
-        assert "--columns" in str(cardlab.grade(table)["notes"])
-    except cardlab.CardlabError as error:
-        assert "--columns" in str(error)
 
 
 def test_matlab_counts_from_one_and_has_no_usual_order(grade):

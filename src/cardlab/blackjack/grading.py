@@ -7,10 +7,10 @@ from typing import Any
 
 from cardlab.agents import files, loading
 from cardlab.agents.base import Agent
-from cardlab.blackjack import charts
 from cardlab.blackjack import strategy as strategies
+from cardlab.blackjack.charts.reading import Columns, read_chart, read_strategy
 from cardlab.core import catalogue, plugins
-from cardlab.core.errors import CardlabError
+from cardlab.core.errors import CardlabError, shown
 from cardlab.games.blackjack import Blackjack
 
 CASINO = "casino"
@@ -21,35 +21,41 @@ PLAIN_RULES = ("dealer_stands", "natural")
 def grade(
     strategy: Any,
     *,
+    game: str | None = None,
     casino: bool = False,
     sheet: str | None = None,
-    columns: charts.Columns = None,
+    columns: Columns = None,
     config_dir: plugins.Folder = None,
     **rules: Any,
 ) -> dict[str, Any]:
     """A blackjack strategy's exact value, regret and costliest cells: what `cardlab grade --json` prints.
 
     `strategy` is a path, several paths, an agent, a run, or a table: a dict, an array or a data frame.
-    `rules` are the game's options, such as `decks=6`; a trained agent's own are the default. `casino`
-    allows double, split and surrender. `columns` names what a table leaves unnamed, as in "stay,hit",
-    and `sheet` picks one of a file's tables.
+    `rules` are the game's options, such as `decks=6`; a trained agent's own are the default.
+    `game="casino"`, or `casino=True`, allows double, split and surrender. `columns` names what a table
+    leaves unnamed, as in "stay,hit", and `sheet` picks one of a file's tables.
     """
+    if game not in (None, CASINO, Blackjack.name):
+        raise CardlabError(f"only blackjack and casino strategies have an exact value, not those of {shown(game)}")
+    if casino and game == Blackjack.name:
+        raise CardlabError('game="blackjack" and casino=True name two games; give one of them')
+    casino = casino or game == CASINO
     plugins.load(config_dir)
     if (name := _agent_in(strategy)) is None:
         _check(rules, casino)
         if casino:
-            return catalogue.offer(CASINO, "grade")(charts.read_chart(strategy, sheet, columns), rules)
-        game = Blackjack.from_options(rules, "")
-        return _result(*charts.read_strategy(strategy, game.rules, sheet, columns), game)
+            return catalogue.offer(CASINO, "grade")(read_chart(strategy, sheet, columns), rules)
+        plain = Blackjack.from_options(rules, "")
+        return _result(*read_strategy(strategy, plain.rules, sheet, columns), plain)
     with loading.opened(name) as agent:
-        casino = casino or agent.game_name == CASINO
+        casino = casino or (game is None and agent.game_name == CASINO)
         _check(rules, casino)
         if agent.game_name == (CASINO if casino else Blackjack.name) and hasattr(agent, "trained_on"):
             rules = agent.trained_on.table_rules() | rules
         if casino:
             return catalogue.offer(CASINO, "grade")(agent, rules)
-        agent.check(game := Blackjack.from_options(rules, ""))
-        return _result(strategies.policy_of(agent, game), [], game)
+        agent.check(plain := Blackjack.from_options(rules, ""))
+        return _result(strategies.policy_of(agent, plain), [], plain)
 
 
 def _result(policy: Any, notes: list[str], game: Blackjack) -> dict[str, Any]:

@@ -8,16 +8,14 @@ from collections.abc import Callable
 from cardlab.blackjack.charts import labels
 from cardlab.blackjack.charts.choices import COUNTS, OF_HAND
 from cardlab.blackjack.charts.headers import NUMBERED, UNNAMED, Column
-from cardlab.blackjack.charts.labels import HARD, PAIRS, SOFT
-from cardlab.blackjack.charts.order import Note, Order, code_in
+from cardlab.blackjack.charts.labels import PAIRS
+from cardlab.blackjack.charts.order import MOVES, Order
 from cardlab.blackjack.charts.sheets import card, number
 from cardlab.core.errors import CardlabError, shown
 from cardlab.games.blackjack.hands import KINDS
 
 FLAGS = dict.fromkeys(("1", "true", "yes", "y", "t"), True) | dict.fromkeys(("0", "false", "no", "n", "f"), False)
-_HIGHEST_TOTAL = 32  # Gymnasium's bust hands reach 31.
-
-_WORDS = {"dealer": "dealer's card", "soft": "usable ace", "aces": "number of aces", "kind": "kind of hand"}
+HIGHEST_TOTAL = 32  # Gymnasium's bust hands reach 31.
 
 
 @functools.lru_cache(maxsize=4096)
@@ -25,11 +23,6 @@ def whole(text: str) -> str:
     """`16.0` or `1.6e+01` as `16`. Any other text only loses its capitals."""
     value = number(text) if re.fullmatch(r"\d+([.,]0*|([.,]\d+)?e\+\d\d?)?", text[:40].lower()) else None
     return str(int(value)) if value is not None and value.is_integer() else text.lower()
-
-
-def kind_of(text: str) -> str | None:
-    """The kind of hand that a cell names."""
-    return {"h": HARD, "s": SOFT, "p": PAIRS}.get(text.lower()) or labels.section(text)
 
 
 def cards_in(text: str) -> list[int | None]:
@@ -41,34 +34,40 @@ def lists_cards(cells: list[str]) -> bool:
     return any(len(cards := cards_in(cell)) > 2 and None not in cards for cell in set(cells))
 
 
-def name(columns: list[Column], order: Order, note: Note, assume: bool) -> dict[str, list[str]]:
+def name(columns: list[Column], order: Order, assume: bool) -> dict[str, list[str]]:
     """Each column's cells by its meaning. `assume` allows Gymnasium's order for values that have no names."""
     has_hand = any(column.name in OF_HAND for column in columns)
     for column in columns:
         if column.name == UNNAMED and _is_spare(column, columns, has_hand):
             column.name = None
-    in_tuples = False
     named: dict[str, list[str]] = {}
     unnamed: list[Column] = []
     for column in columns:
         pieces = _pieces(column) if column.name in (UNNAMED, NUMBERED, "value") else [column]
-        in_tuples |= len(pieces) > 1 or column.cells[0].endswith(",)")
+        for piece in pieces:
+            piece.in_key = piece is not column and not unnamed and column.name == UNNAMED and len(columns) > 1
         if len(pieces) > 1 or column.name in (UNNAMED, NUMBERED):
             unnamed += pieces
         elif column.name:
             named.setdefault(column.name, column.cells)
-    given = order.names if len(order.names) == len(unnamed) and order.parts else order.parts
+    has_values = len(unnamed) < 2 or not _holds_flags(unnamed[-2]) or not _holds_values(unnamed[-1])
+    given = order.names if len(order.names) == len(unnamed) and order.parts and has_values else order.parts
     if unnamed and len(given) > len(unnamed):
         raise CardlabError(f"--columns names {len(given)} parts, but the table has {len(unnamed)} without a name")
     named |= {part: column.cells for part, column in zip(given, unnamed, strict=False) if part != "skip"}
-    unnamed = unnamed[len(given) :]
+    every, unnamed = unnamed, unnamed[len(given) :]
 
     values = _take_moves(named, unnamed)
     if given and unnamed:
         raise CardlabError(f"--columns leaves out a column that holds {shown(unnamed[0].cells[0])}")
-    _name_state(named, unnamed, note)
+    _name_state(named, unnamed, order)
+    parts = [part for column in every for part, cells in named.items() if cells is column.cells and part not in MOVES]
+    if "soft" in parts and not given:
+        order.assume_parts(parts, [part in ("soft", "action") or part for part in parts])
+    if "total" in named:
+        named["total"] = _totals(next(c for c in (*every, *columns) if c.cells is named["total"]), order)
     if values:
-        moves = order.of_values(len(values), note, assume and (in_tuples or "dealer" in named))
+        moves = order.of_values(len(values), assume and (any(column.in_key for column in every) or "dealer" in named))
         named |= {move: column.cells for move, column in zip(moves, values, strict=True)}
     return named
 
@@ -85,38 +84,35 @@ def _is_spare(column: Column, columns: list[Column], has_hand: bool) -> bool:
 def _items(text: str) -> list[str]:
     """A tuple's items, however it is written. A tuple inside it stays whole."""
     text = re.sub(r"(?:np|numpy)\.\w+\(([^()]*)\)|np\.(True|False)_", r"\1\2", text[:500])
-    text = re.sub(
-        r"^\w*[(\[]+(?<=\(\[)(.*)\]\)$|^\w*[(\[](.*)[)\]]$",
-        r"\1\2",
-        re.sub(r"\w+ ?= ?|['\"]|(?<=[ _-])vs?\b\.?|(?<=_)vs?(?=_)", "", text),
-    )
+    text = re.sub(r"\w+ ?= ?|['\"]|(?<=[ _-])vs?\b\.?|(?<=_)vs?(?=_)", "", text)
+    text = re.sub(r"^\w*[(\[]+(?<=\(\[)(.*)\]\)$|^\w*[(\[](.*)[)\]]$", r"\1\2", text)
     return re.findall(r"[(\[][^()\[\]]*[)\]]|(?:(?<!\w)-)?(?:[^\s,;:|_/()\[\]-]|(?<=\de)-)+", text)
 
 
 def _pieces(column: Column, depth: int = 2) -> list[Column]:
     """A column of tuples as a column for each item."""
     distinct = set(column.cells)
-    numbers = all(number(cell) is not None or not cell for cell in distinct) and not column.title.lower().startswith(
-        "s"
-    )
-    if not depth or numbers or all(map(_is_one_thing, distinct)):
+    numbers = all(number(cell) is not None or not cell for cell in distinct)
+    if not depth or (numbers and not column.title.lower().startswith("s")):
         return [column]
-    items = {cell: _items(cell) for cell in distinct}
+    if all(c.count("(") < 2 and (labels.label(c, None) or labels.action(c) or labels.kind_of(c)) for c in distinct):
+        return [column]  # `A,7` and `soft 18` are no tuples.
+    items = {cell: _items(cell) for cell in sorted(distinct)}
+    lengths = {len(parts): cell for cell, parts in items.items()}
+    if len(lengths) > 1 or 1 in lengths:  # The key may be a hand of any form, and then the dealer's card.
+        ends = {cell: re.fullmatch(r"(?i)(.*?)[\W_]*(?:vs?|x|[\W_])[\W_]*(\w\d?)", cell[:99]) for cell in distinct}
+        if all(end and labels.label(end[1], None) and card(end[2]) is not None for end in ends.values()):
+            items = {cell: list(end.groups()) for cell, end in ends.items() if end}
+        elif len(lengths.keys() - {0, 1}) > 1 and not lists_cards(column.cells):
+            first, second = (f"{shown(lengths[length])} has {length}" for length in sorted(lengths)[-2:])
+            raise CardlabError(f"its keys have two lengths: {first} parts, but {second}; give every state the same")
     width, count = collections.Counter(map(len, items.values())).most_common(1)[0]
     if count < 0.9 * len(items) or (width < 2 and not column.cells[0].endswith(")")):
         return [column]
     rows = [items[cell] if len(items[cell]) == width else [cell] * width for cell in column.cells]
     name = NUMBERED if column.name == "value" else UNNAMED
-    return [
-        piece
-        for cells in zip(*rows, strict=True)
-        for piece in _pieces(Column(column.title, name, list(cells)), depth - 1)
-    ]
-
-
-def _is_one_thing(cell: str) -> bool:
-    """`A,7` and `soft 18` are no tuples."""
-    return cell.count("(") < 2 and bool(labels.label(cell, None) or labels.action(cell) or kind_of(cell))
+    pieces = [Column(column.title, name, list(cells)) for cells in zip(*rows, strict=True)]
+    return [smaller for piece in pieces for smaller in _pieces(piece, depth - 1)]
 
 
 def _mostly(column: Column, fits: Callable[[str], object], share: float = 0.9) -> bool:
@@ -127,7 +123,7 @@ def _mostly(column: Column, fits: Callable[[str], object], share: float = 0.9) -
 def _holds_values(column: Column) -> bool:
     numbers = [value for cell in set(column.cells) if (value := number(cell)) is not None]
     fractions = any(value < 0 or not value.is_integer() for value in numbers)
-    return fractions and not _mostly(column, lambda cell: labels.label(cell, None))
+    return fractions and not column.in_key and not _mostly(column, lambda cell: labels.label(cell, None))
 
 
 def _holds_flags(column: Column) -> bool:
@@ -172,38 +168,33 @@ def _ends_in_action(named: dict[str, list[str]], unnamed: list[Column]) -> bool:
     """A last 0 or 1 beside a value may be the move or the usable ace, unless the state is whole without it."""
     *state, last = unnamed
     whole_state = len(state) + len(named.keys() - {"value"}) != 2 or any(map(_holds_flags, state))
-    return whole_state and _mostly(last, lambda cell: cell.isdigit() and code_in(cell) is not None)
+    return whole_state and _mostly(last, lambda cell: cell.isdecimal() and int(cell) <= len(MOVES))
 
 
-def _name_state(named: dict[str, list[str]], unnamed: list[Column], note: Note) -> None:
+def _name_state(named: dict[str, list[str]], unnamed: list[Column], order: Order) -> None:
     if len(unnamed) == KINDS + 1 and not named.keys() & OF_HAND.keys():
         named |= {part: column.cells for part, column in zip([*COUNTS, "dealer"], unnamed, strict=True)}
-        note("A state was read as the number held of each card from ace to 10, then the dealer's card.")
+        order.note("A state was read as the number held of each card from ace to 10, then the dealer's card.")
         return
     parts: list[str] = []
-    for column in reversed(unnamed):  # Where two columns could be the dealer's, the later one is.
+    for place, column in reversed(list(enumerate(unnamed, 1))):  # If two could be the dealer's, the later one is.
         part = _part(column, named)
         if part is None or part in named:
             raise CardlabError(
-                f"it has no header that explains the column with {shown(column.cells[0])}; "
-                "name the columns in order, such as --columns total,dealer,soft,stay,hit"
+                f"no header explains part {place} of a state, which holds {shown(sorted(set(column.cells)))}; a state "
+                "is made of the player's hand and the dealer's card. Name its parts, as in --columns total,dealer,soft"
             )
         named[part] = column.cells
         parts.insert(0, part)
-        if part == "total":
-            check_totals(column.cells, column.title)
     if parts and parts != ["total"]:
-        other = ",".join("any_ace" if part == "soft" else part for part in parts)
-        hint = f" If that flag says whether any ace is held, give --columns {other}." if "soft" in parts else ""
-        how = "in Gymnasium's order" if parts == ["total", "dealer", "soft"] else "by what they hold"
-        note(f"A state's unnamed parts were read {how}: {', '.join(_WORDS.get(p, p) for p in parts)}.{hint}")
+        order.note(f"A state's unnamed parts were read by what they hold: {', '.join(parts)}.")
 
 
 def _part(column: Column, named: dict[str, list[str]]) -> str | None:
     cards = {card(whole(cell)) for cell in set(column.cells)} - {None}
     if _holds_flags(column):
         return "soft"
-    if _mostly(column, kind_of):
+    if _mostly(column, labels.kind_of):
         return "kind"
     if "dealer" not in named and len(cards) == KINDS and _mostly(column, lambda c: c == "0" or card(c) is not None):
         return "dealer"
@@ -214,13 +205,19 @@ def _part(column: Column, named: dict[str, list[str]]) -> str | None:
     return "total" if _mostly(column, lambda cell: cell.isdigit() or labels.label(cell, PAIRS)) else None
 
 
-def check_totals(cells: list[str], title: str) -> None:
-    """Refuse a column that numbers the states, which only the program that wrote it can interpret."""
-    numbers = {int(text) for cell in set(cells) if re.fullmatch(r"[0-9]{1,9}", text := whole(cell))}
+def _totals(column: Column, order: Order) -> list[str]:
+    """The column's totals. If it only numbers the states, `--columns` must say which totals they are."""
+    numbers = {int(text) for cell in set(column.cells) if re.fullmatch(r"[0-9]{1,9}", text := whole(cell))}
+    if order.totals and numbers == set(range(len(order.totals))):
+        totals = {str(index): str(total) for index, total in enumerate(order.totals)}
+        return [totals.get(whole(cell), cell) for cell in column.cells]
+    if numbers == set(range(21)):
+        order.assumed["totals"] = [["0-20"], ["1-21"]]
     pairs = {11 * value for value in range(2, 10)} | {1010, 1111}
-    high = [number for number in numbers - pairs if number > _HIGHEST_TOTAL]
-    if len(high) > 1 or (numbers & {0, 1} and 11 < max(numbers) < 21):
+    high = [number for number in numbers - pairs if number > HIGHEST_TOTAL]
+    if len(high) > 1 or (numbers & {0, 1} and 11 < max(numbers) < 20):
         raise CardlabError(
-            f"{shown(title) if title else 'the column of states'} runs from {min(numbers)} to {max(numbers)}, so it is "
-            "an index and no total; write each state's total, dealer's card and usable ace instead"
+            f"{shown(column.title) if column.title else 'the column of states'} runs from {min(numbers)} to "
+            f"{max(numbers)}, so it is an index and no total; write each state's total, dealer's card and usable ace"
         )
+    return column.cells

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from cardlab.blackjack.charts import objects, sheets
-from cardlab.blackjack.charts.order import Order
-from cardlab.blackjack.charts.sheets import MAX_BYTES, Source
+from cardlab.blackjack.charts.order import Order, Source
+from cardlab.blackjack.charts.sheets import MAX_BYTES
 from cardlab.core import storage
 from cardlab.core.errors import CardlabError
 from cardlab.core.text import decode
@@ -34,56 +34,53 @@ def sources(path: Path, content: bytes, sheet: str | None, order: Order) -> list
         raise CardlabError("the file is empty")
     if re.match(rb"\x80[\x02-\x05]", content) or path.suffix.lower() in (".pkl", ".pickle", ".joblib"):
         raise CardlabError(_PICKLED)
-    if content.startswith(b"MATLAB "):
-        return objects.sources(_matlab(content), sheet, order, matlab=True)
-    if content.startswith(b"\x93NUMPY") or any(name.endswith((".npy", ".pkl", ".pth")) for name in members(content)):
-        return objects.sources(_numpy(content), sheet, order)
-    if path.suffix.lower() in (".yaml", ".yml"):
-        return objects.sources(storage.read_yaml(path), sheet, order)
-    if not content.startswith(b"PK") and (table := _literal(decode(content).strip(), path)) is not None:
-        return objects.sources(table, sheet, order)
-    return [Source(sheets.grids_in(content, sheet))]
+    if content.startswith(b"\xd0\xcf\x11\xe0"):
+        raise CardlabError("this is an old .xls workbook, or an encrypted one; save it as xlsx or CSV")
+    matlab = content.startswith(b"MATLAB ")
+    if matlab or content.startswith((b"\x93NUMPY", b"PK\x03\x04")):
+        try:
+            if not matlab and not _holds_arrays(content):
+                return [Source([sheets.workbook(content, sheet)], order)]
+            table = _matlab(content) if matlab else _numpy(content)
+        except CardlabError:
+            raise
+        except Exception as error:  # NumPy, SciPy and openpyxl raise many kinds for a damaged file.
+            advice = "; write it with save('q.mat', 'Q', '-v7')" * matlab
+            raise CardlabError(_PICKLED if "pickle" in str(error) else f"it cannot be read ({error}){advice}") from None
+    elif path.suffix.lower() in (".yaml", ".yml"):
+        table = storage.read_yaml(path)
+    elif (table := _literal(decode(content).strip(), path)) is None:
+        return [Source(sheets.grids_in(decode(content)), order)]
+    return objects.sources(table, sheet, order, matlab)
 
 
-def members(content: bytes) -> dict[str, int]:
-    """The size of each file in an archive. Anything else has none."""
-    try:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            return {entry.filename: entry.file_size for entry in archive.infolist()}
-    except (zipfile.BadZipFile, ValueError, NotImplementedError):
-        return {}
+def _holds_arrays(content: bytes) -> bool:
+    """Whether a file is NumPy's, and no workbook. An archive of pickles or of a huge size is refused."""
+    if content.startswith(b"\x93NUMPY"):
+        return True
+    entries = zipfile.ZipFile(io.BytesIO(content)).infolist()
+    _check_size(sum(entry.file_size for entry in entries))
+    if any(entry.filename.endswith((".pkl", ".pth")) for entry in entries):
+        raise CardlabError(_PICKLED)
+    return any(entry.filename.endswith(".npy") for entry in entries)
 
 
 def _numpy(content: bytes) -> Any:
-    sizes = members(content)
-    if any(name.endswith((".pkl", ".pth")) for name in sizes):
-        raise CardlabError(_PICKLED)
-    _check_size(sum(sizes.values()))
-    try:
-        loaded = np.load(io.BytesIO(content), allow_pickle=False)
-        return loaded if isinstance(loaded, np.ndarray) else dict(loaded)
-    except Exception as error:  # NumPy and zipfile raise many kinds for a damaged file.
-        raise CardlabError(_PICKLED if "pickle" in str(error) else f"this NumPy file is damaged: {error}") from None
+    loaded = np.load(io.BytesIO(content), allow_pickle=False)
+    return loaded if isinstance(loaded, np.ndarray) else dict(loaded)
 
 
 def _matlab(content: bytes) -> dict[str, Any]:
     import scipy.io
 
-    try:
-        _check_size(sum(8 * math.prod(shape) for _, shape, _ in scipy.io.whosmat(io.BytesIO(content))))
-        variables = scipy.io.loadmat(io.BytesIO(content), simplify_cells=True)
-    except CardlabError:
-        raise
-    except Exception as error:  # So does SciPy, which also cannot read version 7.3.
-        raise CardlabError(
-            f"this MATLAB file cannot be read ({error}); write it with save('q.mat', 'Q', '-v7')"
-        ) from None
+    _check_size(sum(8 * math.prod(shape) for _, shape, _ in scipy.io.whosmat(io.BytesIO(content))))
+    variables = scipy.io.loadmat(io.BytesIO(content), simplify_cells=True)
     return {name: value for name, value in variables.items() if not name.startswith("__")}
 
 
 def _check_size(size: int) -> None:
     if size > 8 * MAX_BYTES:
-        raise CardlabError("its arrays unpack to over 256 MiB; save the table alone")
+        raise CardlabError("it unpacks to over 256 MiB; save the table alone")
 
 
 def _literal(text: str, path: Path) -> Any:
@@ -96,11 +93,9 @@ def _literal(text: str, path: Path) -> Any:
     except (ValueError, RecursionError) as error:
         fault = error
     try:
-        plain = re.sub(
-            r"\b(?:np\.)?(?:array|float\d\d|int\d\d)\(|, dtype=\w+", lambda call: "(" * ("(" in call[0]), text
-        )
+        plain = re.sub(r"\b(?:np\.)?(?:array|float\d\d|int\d\d)(\()|, dtype=\w+", r"\1", text)
         return ast.literal_eval(plain[:_MAX_LITERAL])
     except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-        if text.startswith("{") or path.suffix.lower() == ".json":
+        if re.match(r"\{\s*[\"'(]", text) or path.suffix.lower() == ".json":
             raise CardlabError(f"this is not valid JSON: {fault}") from None
     return None

@@ -25,7 +25,7 @@ _TITLES = {  # matched against a title's letters and digits, in lower case
     "action": r"(best|greedy|optimal|chosen|recommended)?(action|move|policy|decision|play)(name)?",
     "value": rf"(action)?{_VALUE}",
     "dealer": r"(dealers?|house)(up|open|visible|face|faceup|first)?(card)?"
-    r"(showing|shows?|shown|value|val|sum|total|hand)?|upcard|showing|showcard",
+    r"(showing|shows?|shown|value|val|sum|total|score|points|hand)?|upcard|showing|showcard",
     "soft": r"(is)?soft(ace|hand)?|(player)?(has)?use?able(ace)?",
     "hard": r"(is)?hard",
     "legal": r"legal(moves|actions)?|candouble",
@@ -47,6 +47,7 @@ class Column:
     title: str
     name: str | None  # None for a title that is not understood
     cells: list[str]
+    in_key: bool = False  # whether it is a part of a state's key, and so no value
 
 
 class Table(NamedTuple):
@@ -58,8 +59,10 @@ class Table(NamedTuple):
 
 
 def meaning(title: str) -> str | None:
-    word = re.sub(r"[\W_]", "", title.lower()).replace("values", "value").replace("vals", "val")  # Their s is no stay.
-    return next((name for name, pattern in _TITLES.items() if re.fullmatch(pattern, word)), None)
+    """What a title names, with its words in either order: `dealer_score` or `score_dealer`."""
+    words = labels.words(re.sub(r"(?i)(value|val)s", r"\1", title)).split()  # Their s is no stay.
+    spellings = ("".join(words), "".join(reversed(words)))
+    return next((name for word in spellings for name, pattern in _TITLES.items() if re.fullmatch(pattern, word)), None)
 
 
 def _names(row: Row) -> list[str | None]:
@@ -99,12 +102,8 @@ def loose(grid: Grid) -> Table | None:
             name is None and re.search(r"\d", cell) for name, cell in zip(names, row.cells, strict=True)
         )
         unique = not numbers or _has_hand(names) or all(other.cells != row.cells for other in grid[index + 1 :])
-        if (
-            titles
-            and unique
-            and len(names) > 1
-            and (_has_moves(names) or "value" in names or names.count(NUMBERED) > 1)
-        ):
+        explains = _has_moves(names) or "value" in names or names.count(NUMBERED) > 1
+        if titles and unique and explains and len(names) > 1:
             return _under(grid, index)
         if _holds_moves(row) and not (numbers and re.match(r"[#%]", row.cells[0])):
             width = len(_joined(row.cells))

@@ -4,36 +4,67 @@ import dataclasses
 import enum
 import itertools
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
-from cardlab.blackjack.charts import arrays, headers, labels
-from cardlab.blackjack.charts.order import Order
-from cardlab.blackjack.charts.sheets import MAX_ROWS, Grid, Source, card, grid_of
+from cardlab.blackjack.charts import arrays, chart, headers, labels
+from cardlab.blackjack.charts.labels import PAIRS
+from cardlab.blackjack.charts.order import Order, Source
+from cardlab.blackjack.charts.sheets import MAX_ROWS, Grid, card, grid_of
 from cardlab.core.errors import CardlabError, shown, suggest
+from cardlab.games.blackjack.hands import KINDS
 
 _MAX_DEPTH = 6
 _LIKELY = (r"q( ?(table|values?|vals?))?", r"(\w+ )?(policy|pi|strategy|chart)")  # names of the table, best first
 
 
-def sources(table: Any, sheet: str | None, order: Order, matlab: bool = False) -> list[Source]:
+def sources(table: Any, sheet: str | None, order: Order, matlab: bool = False, depth: int = _MAX_DEPTH) -> list[Source]:
     """The tables that hold the strategy. Among named ones, `sheet` picks."""
-    notes: list[str] = []
-    for _ in range(_MAX_DEPTH):
-        if not isinstance(table, Mapping) or not table or _is_frame(table) or not _has_names(table):
-            break
-        kinds = {name: kind for name in table if _is_table(table[name]) and (kind := labels.kind_in(name))}
-        if sheet is None and len(kinds) > 1:
-            others = [name for name in table if name not in kinds and _is_table(table[name])]
-            notes += [f"These entries were ignored: {', '.join(others)}."] * bool(others)
-            return [_source(table[name], order, matlab, notes, kind) for name, kind in kinds.items()]
-        table, sheet = table[_pick(table, sheet, notes)], None
-    return [_source(table, order, matlab, notes)]
+    if not depth or not isinstance(table, Mapping) or not _has_names(table):
+        return [Source([_grid(table, order, matlab)], order)]
+    tables = {name: value for name, value in table.items() if _is_table(value)}
+    dealers = _axis(tables, "dealer|up|col", lambda cells: len(cells) < 14 and {*map(card, cells)} == {*range(KINDS)})
+    if _is_frame(table) and (not dealers or table.keys() >= {"columns", "data"}):
+        return [Source([_grid(table, order, matlab)], order)]
+    order = dataclasses.replace(order, dealers=order.dealers or tuple(dealers))
+    if hands := _axis(
+        tables, "player|hand|total|sum|row|label", lambda cells: all(labels.label(c, PAIRS) for c in cells)
+    ):
+        tables = {name: _labelled(value, hands, order) for name, value in tables.items()}
+    kinds = {name: kind for name in tables if (kind := labels.kind_in(str(name)))}
+    if sheet is not None or len(kinds) < 2:
+        return sources(tables[_pick(tables, sheet, order)], None, order, matlab, depth - 1)
+    for name in tables.keys() - kinds.keys():
+        if chart.holds_moves(re.findall(r"\w+", str(tables[name]))):
+            raise CardlabError(f"{shown(name)} holds moves, but is none of hard, soft, pairs and surrender")
+    parts = ((sources(tables[name], None, order, matlab, depth - 1), kind) for name, kind in kinds.items())
+    return [source._replace(section=source.section or kind) for found, kind in parts for source in found]
 
 
-def _source(table: Any, order: Order, matlab: bool, notes: list[str], section: str | None = None) -> Source:
+def _axis(tables: dict[Any, Any], pattern: str, fits: Callable[[list[str]], bool]) -> list[str]:
+    """Take from the tables a list that labels the rows or the columns of the others."""
+    for name, value in tables.items():
+        is_list = re.search(pattern, str(name).lower()) and isinstance(cells := _plain(value), list)
+        if is_list and len(tables) > 1 and fits(texts := [str(cell) for cell in cells]):
+            del tables[name]
+            return texts
+    return []
+
+
+def _labelled(value: Any, hands: list[str], order: Order) -> Any:
+    """A matrix with its row for each hand. It may have been saved with a row for each of the dealer's cards."""
+    matrix = np.array(value, object)
+    if matrix.ndim != 2 or sorted(matrix.shape) != sorted((len(hands), len(order.dealers) or KINDS)):
+        return value
+    if len(hands) == KINDS and not order.parts:
+        order.assume_parts(("total", "dealer"), matrix.shape)
+    turned = len(matrix) != len(hands) or (len(hands) == KINDS and order.parts[:1] == ("dealer",))
+    return dict(zip(hands, (matrix.T if turned else matrix).tolist(), strict=True))
+
+
+def _grid(table: Any, order: Order, matlab: bool) -> Grid:
     if isinstance(table, np.ndarray) and table.dtype.names:
         table = {name: table[name].ravel().tolist() for name in table.dtype.names}
     if hasattr(table, "to_frame"):  # a series
@@ -41,14 +72,12 @@ def _source(table: Any, order: Order, matlab: bool, notes: list[str], section: s
     if isinstance(table, Mapping) and _is_frame(table):
         table = _frame(table)
     if hasattr(table, "reset_index"):
-        grid = _frame_rows(table)
-    elif isinstance(table, Mapping):
-        grid = _nested_rows(table)
-    elif isinstance(table := _plain(table), list) and table:
-        grid = _listed_rows(table, order, matlab, notes)
-    else:
-        raise CardlabError(f"a strategy is a path, an agent, a dict, an array or a data frame, not {shown(table)}")
-    return Source([grid], section, tuple(notes))
+        return _frame_rows(table)
+    if isinstance(table, Mapping):
+        return _nested_rows(table)
+    if isinstance(table := _plain(table), list) and table:
+        return _listed_rows(table, order, matlab)
+    raise CardlabError(f"a strategy is a path, an agent, a dict, an array or a data frame, not {shown(table)}")
 
 
 def _plain(value: Any) -> Any:
@@ -86,8 +115,8 @@ def _has_names(table: Mapping[Any, Any]) -> bool:
     return 2 * len(named) > len(table) and not all(labels.action(str(key)) for key in table)
 
 
-def _pick(table: Mapping[str, Any], sheet: str | None, notes: list[str]) -> str:
-    names = [name for name in table if _is_table(table[name])]
+def _pick(table: Mapping[str, Any], sheet: str | None, order: Order) -> str:
+    names = list(table)
     if sheet is not None:
         if sheet not in names:
             raise CardlabError(f"there is no table {shown(sheet)}; {suggest(sheet, map(str, names))}")
@@ -96,7 +125,7 @@ def _pick(table: Mapping[str, Any], sheet: str | None, notes: list[str]) -> str:
         return names[0]
     for pattern in _LIKELY:
         if len(likely := [name for name in names if re.fullmatch(pattern, labels.words(str(name)))]) == 1:
-            notes.append(f"Of {shown(names)}, {likely[0]} was read. --sheet NAME picks another.")
+            order.note(f"Of {shown(names)}, {likely[0]} was read. --sheet NAME picks another.")
             return likely[0]
     raise CardlabError(f"it holds the tables {shown(names)}; pick one with --sheet" if names else "it holds no table")
 
@@ -132,7 +161,7 @@ def _frame_rows(frame: Any) -> Grid:
     return grid_of(itertools.chain([("the header", [*(level.name for level in levels), *titles])], rows))
 
 
-def _listed_rows(table: list[Any], order: Order, matlab: bool, notes: list[str]) -> Grid:
+def _listed_rows(table: list[Any], order: Order, matlab: bool) -> Grid:
     """Records, rows that hold their own states, or an array."""
     if all(isinstance(record, Mapping) for record in table):
         titles = list(dict.fromkeys(title for record in table for title in record))[:100]
@@ -143,7 +172,7 @@ def _listed_rows(table: list[Any], order: Order, matlab: bool, notes: list[str])
     except ValueError:  # Its rows differ in length.
         array = np.empty((0, 0))
     if array.ndim > 2 or (array.ndim == 2 and _is_bare(array)):
-        return arrays.grid(array, order, notes.append, matlab)
+        return arrays.grid(array, order, matlab)
     return grid_of((f"row {place}", [_text(cell) for cell in row]) for place, row in enumerate(rows))
 
 
@@ -161,8 +190,12 @@ def _nested_rows(table: Mapping[Any, Any]) -> Grid:
     titles = list(dict.fromkeys(title for _, leaf in leaves if isinstance(leaf, Mapping) for title in leaf))[:100]
     rows: list[tuple[str, list[Any]]] = [("the header", ["key"] * len(leaves[0][0]) + titles)] if titles else []
     for keys, leaf in leaves:
-        cells = [leaf.get(title) for title in titles] if isinstance(leaf, Mapping) else leaf
-        rows.append((f"entry {' / '.join(map(str, keys))[:80]}", [*keys, *map(_text, cells)]))
+        where = f"entry {' / '.join(map(str, keys))[:80]}"
+        is_row = isinstance(leaf, list) or (isinstance(leaf, str) and re.fullmatch(r"(?i)[HSDPR]{10}", leaf))
+        cells = [leaf.get(title) for title in titles] if isinstance(leaf, Mapping) else leaf if is_row else [leaf]
+        if 1 < len(cells) < KINDS // 2 and all(isinstance(cell, str) and labels.action(cell) for cell in cells):
+            raise CardlabError(f"{where} has several moves, {shown(cells)}; give one, such as H or Ds")
+        rows.append((where, [*keys, *("-" if cell is None and not titles else _text(cell) for cell in cells)]))
     return grid_of(rows)
 
 
@@ -171,16 +204,13 @@ def _is_field(name: Any, value: Any) -> bool:
 
 
 def _leaves(table: Mapping[Any, Any], keys: tuple[Any, ...]) -> Iterator[tuple[tuple[Any, ...], Any]]:
-    """The keys that lead to each list of cells, or to each dict of named ones."""
+    """The keys that lead to each entry: a value, a list of values, or a dict of named ones."""
     if len(keys) >= _MAX_DEPTH:
         raise CardlabError(f"it is nested over {_MAX_DEPTH} deep")
     for key, value in table.items():
         text = f"({key})" if isinstance(key, str) and re.fullmatch(r"\d+,\d+", key) else _text(key)  # no decimal comma
         path, value = (*keys, text), _plain(value)
-        if not isinstance(value, Mapping):
-            letters = isinstance(value, str) and re.fullmatch(r"(?i)[HSDPR]{10}", value)
-            yield path, list(value) if letters or isinstance(value, list) else [value]
-        elif value and all(_is_field(name, inner) for name, inner in value.items()):
+        if not isinstance(value, Mapping) or (value and all(_is_field(*item) for item in value.items())):
             yield path, value
         else:
             yield from _leaves(value, path)

@@ -8,16 +8,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from cardlab.blackjack.charts import arrays, columns, headers, labels, legend
+from cardlab.blackjack.charts import arrays, columns, headers, labels
 from cardlab.blackjack.charts.choices import OF_HAND, TIE, Choices, State
 from cardlab.blackjack.charts.columns import FLAGS, whole
 from cardlab.blackjack.charts.headers import NUMBERED, UNNAMED, Table
-from cardlab.blackjack.charts.labels import ACTIONS, BY_TOTAL, HARD, PAIRS, SOFT, Action, Label
-from cardlab.blackjack.charts.order import MOVES, Order, move_named
-from cardlab.blackjack.charts.sheets import Grid, Strategy, card, number
+from cardlab.blackjack.charts.labels import BY_TOTAL, HARD, PAIRS, SOFT, Label
+from cardlab.blackjack.charts.order import MOVE_NAMES, MOVES, Order
+from cardlab.blackjack.charts.sheets import card, number
 from cardlab.core.errors import CardlabError, shown
 from cardlab.games.blackjack import hands
-from cardlab.games.blackjack.rules import Rules
 
 _BLANK = ("", "na", "n/a", "nan", "none", "null", "-")
 
@@ -25,29 +24,24 @@ Record = dict[str, str]  # a row's cells by their columns' meanings, with its pl
 Values = dict[str, float]  # by the move
 
 
-def read(grid: Grid, rules: Rules) -> Strategy | None:
-    """The strategy in one grid, or None if no row is the header of a table of states."""
-    if (table := headers.named(grid)) is None:
-        return None
-    gather(table, choices := Choices(), Order())
-    return choices.strategy(rules)
-
-
 def gather(table: Table, choices: Choices, order: Order, section: str | None = None) -> None:
     """Add the table's rows to `choices`."""
     if not table.rows:
         raise CardlabError("the table has no rows")
-    key, _ = legend.take(table.remarks, choices.note)
+    choices.shape = f"a table of states, with {len(table.rows)} rows such as {shown(' '.join(table.rows[0].cells))}"
+    key, _ = order.legend(table.remarks)
     if not order.moves and key.keys() >= {"0", "1"}:
-        numbered = (move_named(key[code].code) for code in sorted(key) if code.isdigit())
-        order = dataclasses.replace(order, names=(*order.names, *filter(None, numbered)))
-    table = _with_states(table, order, choices)
-    named = columns.name(table.columns, order, choices.note, assume=not table.foreign)
+        numbered = (MOVE_NAMES.get(key[code]) for code in sorted(key) if code.isdigit())
+        order = dataclasses.replace(order, moves=tuple(filter(None, numbered)))
+    table = _with_states(table, order)
+    named = columns.name(table.columns, order, assume=not table.foreign)
+    ignored = ", ".join(column.title for column in table.columns if column.title and column.name is None)
+    choices.note(f"These columns were ignored: {ignored}." if ignored else "")
+    choices.shape = f"a table of states, with the columns {', '.join(named)}{ignored and '; not understood: '}{ignored}"
     if "cards" in named and not columns.lists_cards(named["cards"]):
         named.setdefault("total", named.pop("cards"))  # A column `hand` may hold totals, and `cards` their number.
     if not named.keys() & OF_HAND.keys():
         raise CardlabError("the table has no column for the player's total or cards")
-    columns.check_totals(named.get("total", []), "")
     records = [
         {name: cells[index] for name, cells in named.items()}
         | {"where": row.where, "section": heading or section or ""}
@@ -56,18 +50,11 @@ def gather(table: Table, choices: Choices, order: Order, section: str | None = N
     if "legal" in named:
         records = _with_most_moves(records)
         choices.note("Of a state's rows, the one with the most legal moves was read for all of its hands.")
-    ignored = ", ".join(column.title for column in table.columns if column.title and column.name is None)
-    choices.note(f"These columns were ignored: {ignored}." if ignored else "")
-    numbers = order.of_codes(() if "hit" in named and "stay" in named else named["action"], choices.note)
-    words = {text: key.get(text.lower()) or labels.action(numbers.get(text, text)) for text in named.get("action", ())}
-    try:
-        _add(list(_decisions(records, words, choices)), choices)
-    except CardlabError as error:
-        unknown = f"; these columns were not understood: {ignored}" if ignored and "disagree" in str(error) else ""
-        raise CardlabError(f"{error}{unknown}") from None
+    words = order.of_cells(() if "hit" in named and "stay" in named else named["action"], key)
+    _add(list(_decisions(records, words, choices)), choices)
 
 
-def _with_states(table: Table, order: Order, choices: Choices) -> Table:
+def _with_states(table: Table, order: Order) -> Table:
     """A table of bare numbers is an array, in which a row's place is its state."""
     if any(column.name not in (UNNAMED, NUMBERED, *MOVES) for column in table.columns):
         return table
@@ -78,8 +65,8 @@ def _with_states(table: Table, order: Order, choices: Choices) -> Table:
     if table.columns[0].name not in MOVES and arrays.has_totals(array):
         return table
     if all(column.name in MOVES for column in table.columns):
-        order = dataclasses.replace(order, names=tuple(str(column.name) for column in table.columns))
-    return headers.named(arrays.grid(array, order, choices.note)) or table
+        order = dataclasses.replace(order, moves=tuple(str(column.name) for column in table.columns))
+    return headers.named(arrays.grid(array, order)) or table
 
 
 def _with_most_moves(records: list[Record]) -> list[Record]:
@@ -98,8 +85,8 @@ def _with_most_moves(records: list[Record]) -> list[Record]:
 
 
 def _decisions(
-    records: list[Record], words: dict[str, Action | None], choices: Choices
-) -> Iterator[tuple[Record, Action | Values]]:
+    records: list[Record], words: dict[str, str | None], choices: Choices
+) -> Iterator[tuple[Record, str | Values]]:
     """Each state's row, with the move chosen there or the values of its moves."""
     if "hit" in records[0] and "stay" in records[0]:
         for record in records:
@@ -107,10 +94,12 @@ def _decisions(
                 given = [m for m in MOVES if m in ("hit", "stay") or record.get(m, "").lower() not in _BLANK]
                 yield record, {move: _value(record, move, move) for move in given}
         return
-    by_state: dict[tuple[str, ...], list[tuple[Record, Action]]] = defaultdict(list)
+    by_state: dict[tuple[str, ...], list[tuple[Record, str]]] = defaultdict(list)
     for record in records:
+        if record["action"].lower() in _BLANK:
+            continue  # A pair then goes by its total, and any other hand that is reached is reported as missing.
         if (action := words[record["action"]]) is None:
-            raise CardlabError(f"{record['where']}: the action is {shown(record['action'])}; write hit or stay")
+            raise CardlabError(f"{record['where']}: the action is {shown(record['action'])}; write one move")
         state = tuple(cell for name, cell in record.items() if name not in ("action", "value", "where"))
         by_state[state].append((record, action))
     if "value" not in records[0] or all(len(rows) == 1 for rows in by_state.values()):
@@ -119,7 +108,7 @@ def _decisions(
     for rows in by_state.values():
         values: Values = {}
         for record, action in rows:
-            move = action.casino or ("hit" if action.move else "stay")
+            move = MOVE_NAMES.get(action[0], "split")
             if values.setdefault(move, value := _value(record, "value", move)) != value:
                 raise CardlabError(f"{record['where']} and an earlier row disagree about the value of {move}")
         if not values.keys() >= {"hit", "stay"}:
@@ -129,24 +118,22 @@ def _decisions(
 
 def _value(record: Record, column: str, move: str) -> float:
     if (value := number(text := record[column])) is None:
-        raise CardlabError(
-            f"{record['where']}: the value of {move} is {shown(text) if text else 'empty'}, not a number"
-        )
+        raise CardlabError(f"{record['where']}: the value of {move} is {shown(text)}, not a number")
     return value
 
 
-def _best(values: Values, pair: bool) -> Action:
+def _best(values: Values, pair: bool) -> str:
     """The move of the highest value, and what to do where that is not allowed."""
     ranked = sorted((move for move in MOVES if move in values and (pair or move != "split")), key=lambda m: -values[m])
     otherwise = "h" if values["hit"] > values["stay"] else "s"
     if ranked[0] in ("hit", "stay"):
-        return TIE if values["hit"] == values["stay"] else ACTIONS[otherwise.upper()]
+        return TIE if values["hit"] == values["stay"] else otherwise.upper()
     if ranked[0] == "split":
-        return ACTIONS["P"]
-    return ACTIONS["Rp" if ranked[:2] == ["surrender", "split"] else MOVES[ranked[0]] + otherwise]
+        return "P"
+    return "Rp" if ranked[:2] == ["surrender", "split"] else MOVES[ranked[0]] + otherwise
 
 
-def _add(decisions: list[tuple[Record, Action | Values]], choices: Choices) -> None:
+def _add(decisions: list[tuple[Record, str | Values]], choices: Choices) -> None:
     if not decisions:
         raise CardlabError("the table has no values")
     records = [record for record, _ in decisions]
@@ -159,19 +146,21 @@ def _add(decisions: list[tuple[Record, Action | Values]], choices: Choices) -> N
     padded = any(whole(record.get("dealer", "")) == "10" for record in records)  # An array's dealer 0 is then no card.
     for (record, said), label in zip(decisions, found, strict=True):
         where, pair = record["where"], bool(label and label.cards and label.cards[0] == label.cards[1])
-        action = said if isinstance(said, Action) else _best(said, pair)
-        try:
-            state = {part: _part(part, record[part]) for part in parts if part not in ("total", "soft")}
-            if label is None:
-                raise ValueError(_fault(record))
-        except ValueError as error:
+        action = said if isinstance(said, str) else _best(said, pair)
+        read = {part: _part(part, record[part]) for part in parts if part not in ("total", "soft")}
+        state = {part: value for part, value in read.items() if value is not None}
+        if label is None or len(state) < len(read):
             if action == TIE or (padded and whole(record["dealer"]) == "0"):
                 continue  # An array's padding, which no game ever visited.
-            raise CardlabError(f"{where}: {error}") from None
+            faulty = [part for part in read if part not in state] or ["total"] * (_kind(record) is not None)
+            part = next(part for part in (*faulty, "kind", "soft", "hard") if part in record)
+            raise CardlabError(
+                f"{where}: {shown(record[part]) if record[part] else 'an empty cell'} is not a valid {part}"
+            )
         if label.cards:
             for dealer in [state["dealer"]] if "dealer" in state else range(hands.KINDS):
                 choices.add_cell(label, dealer, action, where)
-        elif action.move == BY_TOTAL:
+        elif action in BY_TOTAL:
             raise CardlabError(f"{where}: the action is {shown(record['action'])}, but the row is not marked as a pair")
         choices.note(label.note)
         for total in label.totals:
@@ -187,7 +176,7 @@ def _kind(record: Record) -> str | None:
     for name, kinds in (("kind", {}), ("soft", {True: SOFT, False: HARD}), ("hard", {True: HARD, False: SOFT})):
         if name in record:
             text = whole(record[name])
-            return kinds.get(FLAGS[text]) if text in FLAGS else columns.kind_of(text)
+            return kinds.get(FLAGS[text]) if text in FLAGS else labels.kind_of(text)
     return record["section"]
 
 
@@ -204,36 +193,19 @@ def _labels(records: list[Record]) -> list[Label | None]:
         elif kind == PAIRS and FLAGS.get(whole(record.get("soft", ""))):
             text = "a,a"
         texts.append(text)
-    under = {
-        kind: labels.labels_of((text for text, its in zip(texts, kinds, strict=True) if its == kind), kind or None)
-        for kind in set(kinds)
-    }
-    return [None if kind is None else under[kind][text] for text, kind in zip(texts, kinds, strict=True)]
-
-
-def _fault(record: Record) -> str:
-    name = "total" if _kind(record) is not None else next(name for name in ("kind", "soft", "hard") if name in record)
-    return _invalid(name, record[name])
-
-
-def _invalid(part: str, text: str) -> str:
-    return f"{shown(text)} is not a valid {part}" if text else f"{part} is empty"
+    found = labels.labels_of([(text, kind or None) for text, kind in zip(texts, kinds, strict=True)])
+    return [None if kind is None else label for label, kind in zip(found, kinds, strict=True)]
 
 
 @functools.lru_cache(maxsize=4096)
-def _part(part: str, text: str) -> int:
-    plain = whole(text)
-    value: int | None
+def _part(part: str, text: str) -> int | None:
+    """The value of one part of a state, or None if the text is not valid."""
     if part == "cards":
-        cards = columns.cards_in(text)
-        value = hands.EMPTY if len(cards) >= 2 and None not in cards else None
+        cards, hand = columns.cards_in(text), hands.EMPTY
         for drawn in cards:
-            if value is not None and value != hands.BUST:
-                value = int(hands.NEXT[value, drawn])
-    elif part == "dealer":
-        value = card(plain)
-    else:
-        value = FLAGS.get(plain) if part == "any_ace" else int(plain) if re.fullmatch(r"[0-9]{1,3}", plain) else None
-    if value is None:
-        raise ValueError(_invalid(part, text))
-    return value
+            hand = hand if hand == hands.BUST else int(hands.NEXT[hand, drawn or 0])
+        return hand if len(cards) >= 2 and None not in cards else None
+    plain = whole(text)
+    if part == "dealer":
+        return card(plain)
+    return FLAGS.get(plain) if part == "any_ace" else int(plain) if re.fullmatch(r"[0-9]{1,3}", plain) else None

@@ -10,44 +10,21 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from cardlab.core import storage
 from cardlab.core.errors import CardlabError, shown, suggest
-from cardlab.core.text import decode, tidy
+from cardlab.core.text import tidy
 from cardlab.games.blackjack.hands import ACE, CARD_NAMES, TEN
 
 MAX_BYTES = 1 << 25
-_MAX_UNPACKED_BYTES = 1 << 28
+_MAX_TAGS = 2_500_000  # of a workbook's XML. A cell takes one or two, and openpyxl holds a whole row's at once.
 MAX_ROWS, _MAX_COLUMNS = 200_000, 100
 
 MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _CARDS = {name.lower(): card for card, name in enumerate(CARD_NAMES)}
 _CARDS |= {word: card for card, word in enumerate(("two", "three", "four", "five", "six", "seven", "eight", "nine"), 1)}
-_CARDS |= dict.fromkeys(("1", "11", "ace", "1/11", "a/11", "a(11)", "a(1)"), ACE)
-_CARDS |= dict.fromkeys(
-    (
-        "t",
-        "x",
-        "ten",
-        "j",
-        "q",
-        "k",
-        "jack",
-        "queen",
-        "king",
-        "10-k",
-        "t-k",
-        "10/j/q/k",
-        "t/j/q/k",
-        "10,j,q,k",
-        "10/face",
-    ),
-    TEN,
-)
+_CARDS |= dict.fromkeys(("1", "11", "ace"), ACE)
+_CARDS |= dict.fromkeys(("t", "x", "ten", "j", "q", "k", "jack", "queen", "king", "face"), TEN)
 
 
 class Row(NamedTuple):
@@ -58,32 +35,19 @@ class Row(NamedTuple):
 Grid = list[Row]
 
 
-class Source(NamedTuple):
-    """One table: a file, or a part of one."""
-
-    grids: list[Grid]  # its rows, under each separator that it might use
-    section: str | None = None  # the kind of hand that its name gives it
-    notes: tuple[str, ...] = ()
-
-
-class Strategy(NamedTuple):
-    policy: np.ndarray  # as the solver takes it
-    notes: list[str]  # each thing that was filled in, or read in a way that the user should know of
-
-
 @functools.lru_cache(maxsize=1000)
 def card(text: str) -> int | None:
-    """The blackjack card that a cell names, if it names one."""
-    return _CARDS.get(re.sub(r"^(dealer|vs\.?|d|x(?=\d)|up)_?(?=.)|[.,]0+$", "", text.lower().replace(" ", "")))
+    """The blackjack card that a cell names, if it names one. It may do so in several ways, as in `10/J/Q/K`."""
+    text = re.sub(r"^(dealer|vs\.?|d|x(?=\d)|up)_?(?=.)|[.,]0+$", "", text.lower().replace(" ", ""))
+    names = re.split(r"[-/,(]", text.removesuffix(")") if "(" in text else text)
+    cards = set(map(_CARDS.get, names))
+    return cards.pop() if len(cards) == 1 and len(set(names)) == len(names) else None
 
 
 def number(text: str) -> float | None:
     """The number in a cell, however a spreadsheet shows it."""
-    plain = (
-        re.sub(r"^\(([01],\d+%?|[^,]*)\)$|^([\d.,]+)-$", r"-\1\2", text.replace(" ", ""))
-        .replace(",", ".")
-        .replace("_", "?")
-    )
+    plain = re.sub(r"^\(([01],\d+%?|[^,]*)\)$|^([\d.,]+)-$", r"-\1\2", text.replace(" ", ""))
+    plain = plain.replace(",", ".").replace("_", "?")
     try:
         value = float(plain[:-1]) / 100 if plain.endswith("%") else float(plain)
     except ValueError:
@@ -91,17 +55,9 @@ def number(text: str) -> float | None:
     return None if math.isnan(value) else value
 
 
-def readings(path: Path, sheet: str | None) -> list[Grid]:
-    return grids_in(storage.read_bytes(path, MAX_BYTES), sheet)
-
-
-def grids_in(content: bytes, sheet: str | None) -> list[Grid]:
-    """A workbook's rows, or a text file's under each separator that it might use."""
-    if content.startswith(b"PK\x03\x04"):
-        return [_workbook(content, sheet)]
-    if content.startswith(b"\xd0\xcf\x11\xe0"):
-        raise CardlabError("this is an old .xls workbook, or an encrypted one; save it as xlsx or CSV")
-    text = re.sub(r"(?m)^(?=.*[|+])[ |:+=-]+$", "", io.StringIO(decode(content), None).read())  # Markdown's rules
+def grids_in(text: str) -> list[Grid]:
+    """A text's rows, under each separator that it might use."""
+    text = re.sub(r"(?m)^(?=.*[|+])[ |:+=-]+$", "", io.StringIO(text, None).read())  # Markdown's rules
     text = re.sub(r"(?m)^(\([^()\n]*\)) ?(?::|->) ?", r"\1\t", text)  # a dict, printed one state to a line
     grids = []
     for separator in "\t;,| ":
@@ -114,26 +70,20 @@ def grids_in(content: bytes, sheet: str | None) -> list[Grid]:
     return grids
 
 
-def _workbook(content: bytes, sheet: str | None) -> Grid:
+def workbook(content: bytes, sheet: str | None) -> Grid:
     import openpyxl
 
-    try:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive, warnings.catch_warnings(action="ignore"):
-            if sum(entry.file_size for entry in archive.infolist()) > _MAX_UNPACKED_BYTES:
-                raise CardlabError("the workbook unpacks to over 256 MiB")
-            book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
-            if sheet is not None and sheet not in book.sheetnames:
-                raise CardlabError(f"there is no sheet {shown(sheet)}; {suggest(sheet, book.sheetnames)}")
-            return grid_of(
-                row
-                for page in book.worksheets
-                if page.title == sheet or (sheet is None and page.sheet_state == "visible")
-                for row in _rows(page)
-            )
-    except CardlabError:
-        raise
-    except Exception as error:  # openpyxl raises many kinds for a damaged file.
-        raise CardlabError(f"this is not a readable xlsx workbook: {error}") from None
+    archive, tags = zipfile.ZipFile(io.BytesIO(content)), 0
+    for part in map(archive.open, archive.namelist()):
+        while chunk := part.read(1 << 20):
+            if (tags := tags + chunk.count(b"<") - chunk.count(b"</")) > _MAX_TAGS:
+                raise CardlabError("the workbook has over a million cells, full or empty; save the strategy alone")
+    with warnings.catch_warnings(action="ignore"):
+        book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+        if sheet is not None and sheet not in book.sheetnames:
+            raise CardlabError(f"there is no sheet {shown(sheet)}; {suggest(sheet, book.sheetnames)}")
+        pages = [book[sheet]] if sheet else [page for page in book.worksheets if page.sheet_state == "visible"]
+        return grid_of(row for page in pages for row in _rows(page))
 
 
 def _rows(page: Any) -> Iterator[tuple[str, Sequence[Any]]]:

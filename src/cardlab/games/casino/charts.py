@@ -10,7 +10,7 @@ from cardlab.games.blackjack import hands
 from cardlab.games.casino import spots
 from cardlab.games.casino.rules import DOUBLE, HIT, SPLIT, STAY, SURRENDER, Rules
 
-Row = tuple[str, int]  # "hard" or "soft" and a total, or "pair" and a card
+Row = tuple[str, int]  # "hard" or "soft" and a total, "pair" and a card, or "cards" and a hand of two cards
 Cells = Mapping[tuple[str, int, int], str]  # a row and the dealer's card -> a code
 
 DEALER_ORDER = (*range(1, hands.KINDS), hands.ACE)  # as charts are printed
@@ -22,6 +22,7 @@ CODES = {
     "H": (HIT,),
     "S": (STAY,),
     "D": (DOUBLE, HIT),
+    "Dh": (DOUBLE, HIT),
     "Ds": (DOUBLE, STAY),
     "R": (SURRENDER, HIT),
     "Rs": (SURRENDER, STAY),
@@ -64,18 +65,23 @@ def spots_of(row: Row) -> np.ndarray:
     kind, number = row
     if kind == "pair":
         return np.flatnonzero(number == spots.PAIR)
+    if kind == "cards":
+        return np.flatnonzero(spots.DECIDES & (number == spots.HAND))
     return np.flatnonzero(spots.DECIDES & ((number == hands.TOTAL) & ((kind == "soft") == hands.SOFT))[spots.HAND])
 
 
 def row_name(row: Row) -> str:
     kind, number = row
+    if kind == "cards":
+        return ",".join(hands.cards_in(number))
     return ",".join([hands.CARD_NAMES[number]] * 2) if kind == "pair" else f"{kind} {number}"
 
 
 def moves_of(cells: Cells, rules: Rules) -> np.ndarray:
     """The move that a chart makes at each [spot, dealer's card]."""
     moves = np.full((len(spots.HAND), hands.KINDS), STAY, np.int32)
-    for row in (*TOTAL_ROWS, *PAIR_ROWS):
+    two_cards = {(kind, number) for kind, number, _ in cells if kind == "cards"}
+    for row in (*TOTAL_ROWS, *PAIR_ROWS, *two_cards):
         own = spots_of(row)
         for dealer in range(hands.KINDS):
             if row in TOTAL_ROWS or (*row, dealer) in cells:
@@ -86,8 +92,8 @@ def moves_of(cells: Cells, rules: Rules) -> np.ndarray:
 
 def _preferences(code: str, row: Row, dealer: int, rules: Rules) -> tuple[int, ...]:
     kind, number = row
-    if code == "Ph":
-        code = "P" if rules.double_after_split else "H"
+    if code in ("Ph", "Pd", "Ps"):  # Split if doubling after it is allowed, or else make the second letter's move.
+        code = "P" if rules.double_after_split else code[1].upper()
     if code == "D" and kind == "soft" and number >= 18:
         code = "Ds"
     if kind == "pair" or SPLIT not in CODES[code]:
