@@ -35,9 +35,6 @@ class InputHashes(NamedTuple):
         return cls(sources.hashes(code), inputs)
 
 
-Ingredients = InputHashes
-
-
 def user_modules(config: Config) -> list[str]:
     offers = (address.partition(":")[0] for address in config.game.offers.values())
     named = [*plugins.named_modules(config.values).values(), type(config.game).__module__, reward_module(config)]

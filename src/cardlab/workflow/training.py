@@ -13,12 +13,9 @@ from cardlab.core.errors import CardlabError
 from cardlab.core.progress import say
 from cardlab.learn.loop import Learner, Row
 from cardlab.workflow import folders, learners, learning, machine, provenance
-from cardlab.workflow.folders import label
 from cardlab.workflow.ingredients import InputHashes, changed
 from cardlab.workflow.schema import Config
 from cardlab.workflow.tracking import Tracker
-
-__all__ = ["Outcome", "Trial", "check_finished", "label", "learn", "run"]
 
 
 @dataclass(frozen=True)
@@ -43,14 +40,14 @@ def run(
     name: str,
     folder: Path | None = None,
     parent: str | None = None,
-    company: learners.Company | None = None,
+    agents: learners.Company | None = None,
 ) -> Outcome:
     """Train and evaluate in `folder`, by default a fresh one, or carry on from where it stopped.
 
-    `parent` is the MLflow run of the sweep that this run is a trial of. `company` stands in for
-    opponent and initial agents whose files are on another machine.
+    `parent` is the MLflow run of the sweep that this run is a trial of. `agents` are the opponent and
+    initial agents, if their files are on another machine.
     """
-    agents = company or learners.check(config)
+    agents = agents or learners.check(config)
     if folder:
         folders.check(folder, config.identity())
         if folders.is_finished(folder):

@@ -13,7 +13,7 @@ def select(candidates: Path, pool: Path, out: Path, results: Path) -> None:
     """Keep the snapshot in `candidates` that does best against the earlier agents in `pool`."""
 
     def agents(run: Path) -> list[files.Trained]:
-        loaded = {path: files.load(path) for path in sorted(run.glob(f"{runs.SNAPSHOTS}/*.npz"))}
+        loaded = {path: files.load(path) for path in sorted(run.glob(f"{runs.SNAPSHOTS}/[!.]*.npz"))}
         for path, agent in loaded.items():
             agent.name = f"{run.name} at {int(path.stem):,} turns"
         return list(loaded.values())
