@@ -20,6 +20,9 @@ from cardlab.games.lostcities import LostCities
 from cardlab.report.comparison import compare_all
 from tests.agents import kuhn
 from tests.helpers import DATA, QUICK
+from tests.lostcities import conftest
+
+browser = conftest.browser
 
 
 def blackjack_runs(regrets):
@@ -79,11 +82,19 @@ def test_the_opponent_pool_is_the_same_for_everyone():
 
 
 @pytest.mark.slow
-def test_a_sweep_of_rewards_is_grouped_by_reward_alone(cli):
+def test_a_sweep_of_rewards_is_grouped_by_reward_alone_and_fits_the_page(cli, browser):
     assert cli("train", "-m", "game=lostcities", *QUICK, "reward=diff_bonus,win", "seed=0,1", "out=sweep")[0] == 0
     comparison = compared()
     assert {group.label for group in comparison.groups} == {"reward=diff_bonus", "reward=win"}
     assert comparison.ranking == ["pool_win_rate"] and {"wagers", "opponent_score"} <= comparison.measures.keys()
+
+    assert cli("report", "sweep")[0] == 0
+    page = browser.new_page()
+    page.goto(Path("report.html").resolve().as_uri())
+    for width in (390, 1100):
+        page.set_viewport_size({"width": width, "height": 800})
+        boxes = page.locator("#comparison1, #comparison1 .scroll")
+        assert boxes.evaluate_all("boxes => boxes.map(box => box.scrollWidth - box.clientWidth)") == [0, 0, 0]
 
 
 def test_each_gap_has_its_own_interval_and_its_seeds():

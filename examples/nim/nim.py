@@ -33,6 +33,8 @@ class Sticks(Encoding):
 
 @register
 class Nim(Game):
+    """Two players take turns to take one to three sticks from a heap, and whoever takes the last one wins."""
+
     name = "nim"
     seats = 2
     dtype = state_dtype(2, ("sticks", np.int32))

@@ -69,14 +69,16 @@ def test_the_figures_are_what_a_count_by_hand_gives(name, suits):
     style, seen = habits.measure(agent, game, deals), by_hand(game, agent, spawn(0, Purpose.ARENA, deals))
     found = {label: figure.estimate for rows in style.figures.values() for label, figure in rows.items()}
     expected = {
-        "opened in a round": seen["opened"] / deals / 2,
-        "with a wager: points in hand": seen["points"] / seen["with a wager"],
-        "with a wager: final score": seen["score"] / seen["with a wager"],
-        "deck over 30, 10 to 19 points": seen["does"] / seen["could"],
-        "needed cards discarded in a round": seen["given"] / deals / 2,
-        "a needed 2, 3 or 4 is kept": 1 - seen["low given"] / seen["low held"],
-        "draws that only lengthen it": seen["lengthens"] / deals / 2,
-        "margin, in points": seen["first"] / deals,
+        "expeditions opened in a round": seen["opened"] / deals / 2,
+        "points of the colour in hand when opening with a wager": seen["points"] / seen["with a wager"],
+        "final score of an expedition opened with a wager": seen["score"] / seen["with a wager"],
+        "plays a wager with over 30 cards in the deck and 10 to 19 points of its colour in hand": (
+            seen["does"] / seen["could"]
+        ),
+        "discards in a round that the opponent needs": seen["given"] / deals / 2,
+        "keeps a 2, 3 or 4 that the opponent needs": 1 - seen["low given"] / seen["low held"],
+        "draws in a round that only buy time": seen["lengthens"] / deals / 2,
+        "points by which the first player leads": seen["first"] / deals,
     }
     assert {label: found[label].mean for label in expected} == pytest.approx(expected) and all(expected.values())
 
@@ -100,7 +102,7 @@ def test_any_agents_and_runs_stand_side_by_side(cli):
     assert cli("report", "champion", DATA / "v1/lostcities", odd, "heuristic", bot, "--deals", 3)[0] == 0
     page = Path("report.html").read_text()
     row = re.search(r"opened in a round</th>(.*?)</tr>", page, re.DOTALL)[1]
-    run, champion, file, heuristic, outside = re.findall(r'">(\d\.\d\d) ', row)
+    run, champion, file, heuristic, outside = re.findall(r">(\d\.\d\d)\b", row)
     assert run == file != champion and heuristic == outside
     assert odd not in page and "&lt;b&gt;odd.npz" in page and "never arose" in page and "Learning curves" in page
 

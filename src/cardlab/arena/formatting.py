@@ -13,10 +13,13 @@ _MOST_ADDED = 2  # digits that are added so that an interval's end near 0 keeps 
 
 
 def points(estimate: EstimateLike, digits: int = 1, signed: bool = True) -> str:
-    """As in `+16.3 [+15.6, +17.0]`: at least `digits` decimals, and enough for two digits of the interval's width."""
+    """As in `+16.3 [+15.6, +17.0]`: at least `digits` decimals, and enough for two digits of the interval's width.
+
+    A mean that has no interval gets two digits of its own.
+    """
     mean, *ends = _numbers(estimate)
     size = ends[1] - ends[0] if ends else abs(mean)
-    if size > 10**-_MOST_DIGITS and (ends or size < 10**-digits):
+    if size > 10**-_MOST_DIGITS:
         digits = max(digits, 1 - math.floor(math.log10(size)))
     for _ in range(_MOST_ADDED):
         digits += any(end and not round(end, digits) for end in ends)

@@ -2,18 +2,19 @@
 
 An offer is the address of a function in the game's own folder, imported on first use:
 
-    exact     (agent, game) -> exact_value, optimal_value and regret
-    table     (agent) -> the columns and rows of its values, for policy.csv and data frames
-    grade     (chart or agent, rules) -> its exact value, regret and costliest cells
-    search    (policy, seed) -> the agent that `+search` names
-    typed     (fields) -> a position as a person typed it, in the bot protocol
-    log       (text) -> the position at the end of a game written down, or None if the text is no such log
-    advise    (agent, game, state) -> the move to make, and what each is worth
-    explain   (advice, judge) -> that advice in words
-    section   (run) -> its part of the report
-    habits    (game, agent, deals) -> counts of how the agent plays, for the report
-    page      (folder, agent or None) -> its routes; static/ lies beside it, and for a tab templates/tab.html
-    commands  (commands) -> adds its own subcommands and flags
+    exact       (agent, game) -> exact_value, optimal_value and regret
+    table       (agent) -> the columns and rows of its values, for policy.csv and data frames
+    grade       (chart or agent, rules) -> its exact value, regret and costliest cells
+    search      (policy, seed) -> the agent that `+search` names
+    typed       (fields) -> a position as a person typed it, in the bot protocol
+    log         (text) -> the position at the end of a game written down, or None if the text is no such log
+    advise      (agent, game, state) -> the move to make, and what each is worth
+    explain     (advice, judge) -> that advice in words
+    background  (game) -> its rules and its fixed players in words, for the report
+    section     (run) -> its part of the report
+    habits      (game, agent, deals) -> counts of how the agent plays, for the report
+    page        (folder, agent or None) -> its routes; static/ lies beside it, and for a tab templates/tab.html
+    commands    (commands) -> adds its own subcommands and flags
 """
 
 import pkgutil
@@ -46,6 +47,7 @@ GAMES = {
             "log": "cardlab.lostcities.log:position_at_end",
             "advise": "cardlab.lostcities.advice:weigh",
             "explain": "cardlab.lostcities.words:explain",
+            "background": "cardlab.lostcities.section:background",
             "section": "cardlab.lostcities.section:build",
             "habits": "cardlab.lostcities.habits:count",
             "page": "cardlab.lostcities.page:mount",
@@ -64,6 +66,7 @@ GAMES = {
             "typed": "cardlab.blackjack.advice:read_fields",
             "advise": "cardlab.blackjack.advice:weigh",
             "explain": "cardlab.blackjack.advice:explain",
+            "background": "cardlab.blackjack.section:background",
             "section": "cardlab.blackjack.section:build",
             "page": "cardlab.blackjack.page:routes",
             "commands": "cardlab.blackjack.commands:add",
@@ -82,6 +85,7 @@ GAMES = {
             "typed": "cardlab.casino.advice:read_fields",
             "advise": "cardlab.casino.advice:weigh",
             "explain": "cardlab.casino.advice:explain",
+            "background": "cardlab.casino.section:background",
             "section": "cardlab.casino.section:build",
             "page": "cardlab.casino.page:routes",
             "commands": "cardlab.casino.commands:add",

@@ -113,12 +113,13 @@ class Comparison:
     def conclusion(self) -> str:
         measure, (first, *others) = MEASURES[self.ranking[0]], self.groups
         means = " and ".join(f"{MEASURES[n].title} {MEASURES[n].text(first.estimate(n))}" for n in self.ranking)
+        terms = f"A seed stands for one training's luck. {measure.title.capitalize()}: {measure.meaning}"
         if not others:
-            return f"Across {len(first.runs)} seeds of one configuration: {means}."
+            return f"Across {len(first.runs)} seeds of one configuration: {means}. {terms}"
         if first.verdict == "best":
             text = f"The best is {first.label}, with {means}."
         else:
-            text = f"No group is shown to be ahead of all the others. First on average is {first.label}, with {means}."
+            text = f"No setting is shown to be ahead of all others. First on average is {first.label}, with {means}."
         for verdict, opening in _OPENINGS.items():
             gaps = [found for found in self.gaps[: len(others)] if found.verdict == verdict]
             named = [
@@ -128,7 +129,9 @@ class Comparison:
             ]
             more = f"; and {len(gaps) - len(named)} more" if len(gaps) > len(named) else ""
             text += f" {opening} {'; '.join(named)}{more}." if gaps else ""
-        return f"{text} {undeclared(first.runs[0].agent.trained_on)}" if "no verdict" in self.meanings else text
+        if "no verdict" in self.meanings:
+            text += f" {undeclared(first.runs[0].agent.trained_on)}"
+        return f"{text} {terms}"
 
     def content(self) -> dict[str, Any]:
         groups = {

@@ -1,8 +1,11 @@
-"""How agents play, side by side. A game says what to count through its `habits` offer."""
+"""How an agent plays, and how two agents differ. A game says what to count through its `habits` offer."""
 
+import math
+import re
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import stdtrit
 
 from cardlab.agents.base import Agent
 from cardlab.arena.intervals import Estimate, ratio_interval
@@ -14,6 +17,7 @@ from cardlab.games.streams import Purpose, spawn
 
 DEALS, SLOW_DEALS = 4000, 20  # the latter for an agent that moves one game at a time
 _MOST_AT_ONCE = 1000  # games, all of whose turns are in memory
+_MOST_NAMED = 3  # differences in a conclusion
 
 
 class Topic(NamedTuple):
@@ -25,7 +29,7 @@ class Habit(NamedTuple):
     """A figure that is Σ `amounts` / Σ `cases`. Each holds one number for each deal."""
 
     topic: Topic
-    label: str
+    label: str  # which must make sense without its topic, since a conclusion may quote it
     form: str  # as for `format`; a percentage lies between 0 and 1
     amounts: np.ndarray
     cases: np.ndarray
@@ -35,6 +39,23 @@ class Figure(NamedTuple):
     form: str
     estimate: Estimate | None  # None if the case never arose
     cases: int
+    deals: int  # those in which it arose
+
+    def text(self, interval: bool = True) -> str:
+        """An interval is left out if both of its ends would read alike."""
+        if self.estimate is None:
+            return "never arose"
+        form = re.sub(r"^\+?", r"\g<0>z", self.form)  # so that nothing reads -0.0
+        mean, low, high = (None if value is None else format(value, form) for value in self.estimate)
+        return f"{mean} [{low}, {high}]" if interval and low != high else f"{mean}"
+
+    def error(self) -> float:
+        """The standard error that the longer side of its interval implies, or 0 if it has no interval."""
+        assert self.estimate is not None
+        mean, low, high = self.estimate
+        if low is None or high is None:
+            return 0.0
+        return max(high - mean, mean - low) / float(stdtrit(self.deals - 1, 0.975))
 
 
 class Style(NamedTuple):
@@ -44,10 +65,6 @@ class Style(NamedTuple):
     game: Game
     deals: int
     figures: dict[Topic, dict[str, Figure]]
-
-    @property
-    def title(self) -> str:
-        return catalogue.entry(self.game.name).title
 
 
 def measure(agent: Agent, game: Game, deals: int | None = None, name: str | None = None) -> Style:
@@ -70,5 +87,27 @@ def measure(agent: Agent, game: Game, deals: int | None = None, name: str | None
         topic, label, form, *_ = pieces[0]
         amounts, cases = np.concatenate([(piece.amounts, piece.cases) for piece in pieces], axis=1)
         estimate = ratio_interval(amounts, cases, is_share=form.endswith("%")) if cases.any() else None
-        figures.setdefault(topic, {})[label] = Figure(form, estimate, int(cases.sum()))
+        figures.setdefault(topic, {})[label] = Figure(form, estimate, int(cases.sum()), int(np.count_nonzero(cases)))
     return Style(name or agent.name, game, len(streams), figures)
+
+
+def differences(first: Style, second: Style) -> list[tuple[str, Figure, Figure]]:
+    """The few habits in which two agents differ most clearly, and at most one from each topic.
+
+    A gap must pass a t test at 5% divided by the number of habits (Bonferroni), since some would differ by luck.
+    """
+    habits = [(topic, label) for topic, rows in first.figures.items() for label in rows]
+    shown = []
+    for topic, label in habits:
+        one, other = first.figures[topic][label], second.figures[topic][label]
+        deals = min(one.deals, other.deals)
+        if one.estimate is None or other.estimate is None or deals < 2 or one.text(False) == other.text(False):
+            continue
+        if error := math.hypot(one.error(), other.error()):
+            score = abs(one.estimate.mean - other.estimate.mean) / error
+            if score > stdtrit(deals - 1, 1 - 0.025 / len(habits)):
+                shown.append((score, topic, (label, one, other)))
+    clearest: dict[Topic, tuple[str, Figure, Figure]] = {}
+    for _, topic, difference in sorted(shown, key=lambda found: -found[0]):
+        clearest.setdefault(topic, difference)
+    return list(clearest.values())[:_MOST_NAMED]

@@ -24,7 +24,7 @@ _RATE, _COUNT = (0.0, 1.0), (0.0, math.inf)
 
 class Measure(NamedTuple):
     title: str
-    meaning: str = ""  # for a reader who has not seen the manual
+    meaning: str  # follows the title and a colon, for a reader who has not seen the manual
     digits: int = 1  # the fewest decimals
     bounds: tuple[float, float] = (-math.inf, math.inf)  # which no interval of it can pass
     signed: bool = False
@@ -42,10 +42,10 @@ class Measure(NamedTuple):
 
 
 _POOL = "The opponent pool is the compared agents themselves or, among many, a few of them that all the others meet."
-_WIN_RATE = "The share of games won, with a draw as half a win."
-_MARGIN = "The agent's points less its opponent's, in an average game."
-_WINNINGS = "What the agent wins in an average game; a negative number is a loss."
-_HEURISTIC = "The heuristic is a fixed player that follows rules of thumb."
+_WIN_RATE = "the share of games won, with a draw as half a win."
+_MARGIN = "the agent's points less its opponent's, in an average game."
+_WINNINGS = "what the agent wins in an average game; a negative number is a loss."
+_HEURISTIC = "The heuristic is a fixed strategy that comes with the game."
 MEASURES = {
     "pool_win_rate": Measure("win rate against the opponent pool", f"{_WIN_RATE} {_POOL}", bounds=_RATE),
     "pool_winnings": Measure("winnings against the opponent pool", f"{_WINNINGS} {_POOL}", signed=True),
@@ -57,7 +57,7 @@ MEASURES = {
     ),
     "regret": Measure(
         "exact regret",
-        "How much less the agent wins than perfect play, in bets a hand: 0.01 is one bet in a hundred hands. "
+        "how much less the agent wins than perfect play, in bets a hand: 0.01 is one bet in a hundred hands. "
         "It is computed exactly, and 0 is perfect.",
         digits=5,
         bounds=_COUNT,
@@ -67,10 +67,10 @@ MEASURES = {
     "win_rate": Measure("win rate against heuristic", f"{_WIN_RATE} {_HEURISTIC}", bounds=_RATE),
     "duel_winnings": Measure("winnings against heuristic", f"{_WINNINGS} {_HEURISTIC}", signed=True),
     "margin": Measure("margin against heuristic", f"{_MARGIN} {_HEURISTIC}", signed=True),
-    "score": Measure("own score", "The agent's points in an average game against the heuristic."),
-    "opponent_score": Measure("heuristic's score", "The heuristic's points in those games."),
+    "score": Measure("own score", "the agent's points in an average game against the heuristic."),
+    "opponent_score": Measure("heuristic's score", "the heuristic's points in those games."),
     **{
-        name: Measure(title, "The agent's average in its games against the heuristic.", bounds=_COUNT)
+        name: Measure(title, "the agent's average in its games against the heuristic.", bounds=_COUNT)
         for entry in catalogue.GAMES.values()
         for name, title in entry.figures.items()
     },

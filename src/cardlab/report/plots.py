@@ -2,10 +2,11 @@
 
 import base64
 import io
-import math
+import itertools
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, PercentFormatter
@@ -18,6 +19,7 @@ class Panel(NamedTuple):
     title: str
     lines: Mapping[str, str]  # metric -> legend
     scale: str = "linear"  # or log, or percent
+    caption: str = ""  # a sentence or two that say what the plot shows
 
 
 def png(figure: Figure) -> bytes:
@@ -37,28 +39,26 @@ def style(axes: Axes, title: str) -> None:
     axes.grid(alpha=0.25)
 
 
-def curves(rows: Sequence[Mapping[str, Any]], panels: Sequence[Panel], unit: str, narrow: bool = False) -> str | None:
-    """A grid of learning curves, or one `narrow` column of them, without the panels that have no data."""
-    panels = [panel for panel in panels if any(metric in row for row in rows for metric in panel.lines)]
-    if not panels:
+def curve(rows: Sequence[Mapping[str, Any]], panel: Panel, unit: str) -> str | None:
+    """One learning curve, or None if it would show nothing: no line of two points, or only zeros."""
+    lines = {metric: [(row["step"], row[metric]) for row in rows if metric in row] for metric in panel.lines}
+    if not any(len(points) > 1 and any(value for _, value in points) for points in lines.values()):
         return None
-    columns = 1 if narrow else 3 if len(panels) != 4 else 2
-    lines = math.ceil(len(panels) / columns)
-    figure = Figure(figsize=(PHONE_WIDTH, 1.9 * lines) if narrow else (10, 2.6 * lines), layout="constrained")
-    for number, panel in enumerate(panels, 1):
-        axes = figure.add_subplot(lines, min(columns, len(panels)), number)
-        style(axes, panel.title)
-        for colour, (metric, label) in zip(COLOURS, panel.lines.items(), strict=False):
-            points = [(row["step"], row[metric]) for row in rows if metric in row]
-            if points:
-                axes.plot(*zip(*points, strict=True), color=colour, label=label, marker="." if len(points) < 30 else "")
-        if panel.scale == "log" and axes.dataLim.y0 > 0:
-            axes.set_yscale("log")
-        if panel.scale == "percent":
-            axes.yaxis.set_major_formatter(PercentFormatter(1))
-            axes.set_ylim(bottom=0, top=max(axes.get_ylim()[1], 0.01))
-        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-        axes.set_xlabel(unit, fontsize=8)
-        if len(axes.lines) > 1:
-            axes.legend(fontsize=8, frameon=False)
+    figure = Figure(figsize=(PHONE_WIDTH, 2.1), layout="constrained")
+    axes = figure.subplots()
+    style(axes, panel.title)
+    for colour, (metric, points) in zip(itertools.cycle(COLOURS), lines.items()):
+        if points:
+            marker = "." if len(points) < 30 else ""
+            axes.plot(*zip(*points, strict=True), color=colour, label=panel.lines[metric], marker=marker)
+    if panel.scale == "log" and axes.dataLim.y0 > 0 and axes.dataLim.y1 > 10 * axes.dataLim.y0:
+        axes.set_yscale("log")
+        axes.yaxis.set_major_formatter(lambda value, _: np.format_float_positional(value, precision=12, trim="-"))
+    if panel.scale == "percent":
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes.set_ylim(bottom=0, top=max(axes.get_ylim()[1], 0.01))
+    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+    axes.set_xlabel(f"{unit} of training", fontsize=8)
+    if any(panel.lines.values()):
+        axes.legend(fontsize=8, frameon=False)
     return data_uri(png(figure))

@@ -3,71 +3,105 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from cardlab.arena.text import percent, points
+from cardlab.arena.formatting import points
+from cardlab.arena.verdicts import verdict
 from cardlab.core import catalogue
-from cardlab.report.plots import Panel, curves
+from cardlab.report import background, curves, duels, measures
+from cardlab.report.background import Background
+from cardlab.report.plots import Panel
+from cardlab.report.templating import fill
 from cardlab.runs import Run
 
-_PLAY = (
-    Panel("Regret per hand (exact)", {"regret": ""}, "log"),
-    Panel("Winnings per game, exploring", {"winnings": ""}),
-    Panel("Winnings per game, playing its best", {"greedy_winnings": ""}),
-    Panel("Exploration rate ε", {"epsilon": ""}),
-    Panel("Win rate against", {f"win_rate_vs_{name}": name for name in ("heuristic", "random", "opponent")}, "percent"),
-    Panel("Margin against heuristic", {"margin_vs_heuristic": ""}),
-)
-_STALLS = Panel("Games that stall", {"stalls": ""}, "percent")
-_DIAGNOSTICS = (
-    Panel("Policy loss", {"policy_loss": ""}),
-    Panel("Value loss", {"value_loss": ""}),
-    Panel("Entropy", {"entropy": ""}),
-    Panel("KL per update", {"kl": ""}),
-    Panel("Clip fraction", {"clip_fraction": ""}, "percent"),
-    Panel("Explained variance", {"explained_variance": ""}),
-)
+_TABLE = "fills a table with the value of each move in each state, or situation that the agent can tell apart"
+_LEARNERS = {
+    "qlearning": f"Q-learning, which {_TABLE}",
+    "sarsa": f"SARSA, which {_TABLE}",
+    "montecarlo": f"Monte Carlo control, which {_TABLE}",
+    "ppo": "PPO (proximal policy optimisation), which trains a neural network to prefer the moves that went well",
+}
 
 
 class Section(NamedTuple):
-    """A game's own part. `results` stands before the curves and `appendix` after; `templating.fill` makes both."""
+    """A game's own part. `results` stands before the curves and `appendix` after; `templating.fill` makes both.
+
+    In a game for two, `conclusion` follows the verdicts on the agent's matches.
+    """
 
     conclusion: str
     panels: Sequence[Panel] = ()
     results: str = ""
     appendix: str = ""
+    agent: str = ""  # what there is to say of the agent besides how it learned
 
 
-def build(run: Run) -> dict[str, Any]:
-    game = run.agent.trained_on
-    own = (game.offer("section") or _plain)(run)
-    unit = "hands" if "games" in run.config["agent"] else "turns"
-    duels = {key.removeprefix("vs_"): duel for key, duel in run.metrics.items() if key.startswith("vs_")}
+def build(run: Run, deals: int | None = None) -> dict[str, Any]:
+    """`deals` is for the match against the champion, in a game that has one."""
+    game, learner = run.agent.trained_on, run.config["agent"]["name"]
+    about, describe = background.of(game), game.offer("section")
+    own = describe(run) if describe else Section("")
+    shared = _two_seats(run, about, deals) if game.seats == 2 else _one_seat(run, about, is_described=bool(describe))
+    unit = f"{about.episode}s" if "games" in run.config["agent"] else "turns"
+    title, name = catalogue.entry(game.name).title, run.folder.resolve().name
+    start = run.config["agent"].get("init")
     return {
-        **own._asdict(),
-        "title": catalogue.entry(game.name).title,
-        "name": run.folder.resolve().name,
+        "game": game,
+        "title": title,
+        "name": "" if name.casefold() in (game.name.casefold(), title.casefold()) else name,
+        "rules": about.rules,
+        "learner": _LEARNERS.get(learner, f"the method {learner}"),
+        "budget": f"{run.curves[-1]['step']:,} {unit}" if run.curves else f"no {unit}",
+        "agent": " ".join(filter(None, (start and f"It began as a copy of {start}.", shared.agent, own.agent))),
+        "conclusion": f"{shared.conclusion} {own.conclusion}".strip(),
+        "results": [shared.results, own.results],
+        "curves": curves.draw(run, [*shared.panels, *own.panels], unit),
+        "diagnostics": curves.draw(run, curves.DIAGNOSTICS, unit),
+        "appendix": own.appendix,
         "config": run.config,
-        "metrics": run.metrics,
-        "budget": f"{run.curves[-1]['step']:,} {unit}" if run.curves else "no training",
-        "curves": _pictures(run, [*_PLAY, *own.panels, *[_STALLS] * (game.seats == 2)], unit),
-        "diagnostics": _pictures(run, _DIAGNOSTICS, unit),
-        "duels": duels,
-        "figures": catalogue.leading_figures(duels.get("heuristic", {})),
     }
 
 
-def _pictures(run: Run, panels: Sequence[Panel], unit: str) -> list[str]:
-    """For a wide page and for a phone."""
-    return [picture for narrow in (False, True) if (picture := curves(run.curves, panels, unit, narrow))]
+def _one_seat(run: Run, about: Background, is_described: bool) -> Section:
+    """A game with a section of its own gives the conclusion and the results there."""
+    panels = curves.alone(about.episode)
+    if is_described:
+        return Section("", panels)
+    metrics, episode = run.metrics, about.episode
+    conclusion = (
+        f"The agent wins {points(metrics['winnings'], 3)} a {episode}, on average over {metrics['games']:,} "
+        f"{episode}s. On the same deals the heuristic player, {about.player('heuristic')}, wins "
+        f"{points(metrics['baselines']['heuristic']['winnings'], 3)}."
+    )
+    rows = {"the agent": metrics, **metrics["baselines"]}
+    return Section(conclusion, panels, fill(__package__, "winnings.html", rows=rows, about=about))
 
 
-def _plain(run: Run) -> Section:
-    if run.agent.trained_on.seats == 1:
-        return Section(f"The agent wins {points(run.metrics['winnings'], 3)} a game.")
-    return Section(verdict(run.metrics["vs_heuristic"]))
-
-
-def verdict(duel: dict[str, Any]) -> str:
-    rate = duel["win_rate"]
-    verb = "beats" if rate["low"] > 0.5 else "loses to" if rate["high"] < 0.5 else "cannot be told apart from"
-    text = f"The agent {verb} the heuristic player: it wins {percent(rate)} of {duel['games']:,} games"
-    return f"{text}, with a margin of {points(duel['margin'])} points."
+def _two_seats(run: Run, about: Background, deals: int | None) -> Section:
+    game = run.agent.trained_on
+    matches = {key.removeprefix("vs_"): duel for key, duel in run.metrics.items() if key.startswith("vs_")}
+    itself = matches.pop("itself", None)  # Between copies of one agent, paired deals always come out even.
+    yardsticks = {"heuristic": "the heuristic player"}
+    if champion := background.champion(game):
+        match = duels.play(game, run.agent, champion, deals or measures.deals_for(run))
+        matches, yardsticks[champion.name] = {champion.name: match} | matches, f"the {champion.name}"
+    sentences = [
+        verdict(game, matches[name]).sentence("The agent", f"{called} ({about.player(name)})")
+        for name, called in yardsticks.items()
+    ]
+    if "margin" in verdict(game, matches["heuristic"]).measures:
+        sentences.append("The margin is the agent's score less the opponent's.")
+    if itself and itself["stalled_rounds"]:
+        sentences.append(
+            f"Against itself the agent can stall, or play on until the turn limit stops it: that happened "
+            f"{itself['stalled_rounds']:,} times in {itself['games']:,} games."
+        )
+    rows = {f"agent against {name}": duel for name, duel in matches.items()}
+    rows |= {f"{name} against heuristic": d for name, d in run.metrics["baselines"].items() if name != "heuristic"}
+    rival = run.config["agent"].get("opponent")
+    players = {name: about.player(name) or "a fixed strategy that comes with the game" for name in matches}
+    players |= {"opponent": f"the fixed agent that it trained against, {rival}"} if "opponent" in matches else {}
+    return Section(
+        " ".join(sentences),
+        [*curves.against(run, duels.measures(game, list(rows.values()))), curves.STALLS],
+        fill(__package__, "matches.html", players=players, table=duels.table(game, rows)),
+        agent=f"In training it played against {rival or 'itself'}.",
+    )

@@ -41,7 +41,7 @@ def overview(comparison: Comparison, narrow: bool = False) -> bytes:
         if axis:
             _lines(axes, groups, name, axis)
         else:
-            _dots(axes, groups, name, 18 if narrow else 60)
+            _dots(axes, groups, name, 22 if narrow else 60)
         if measure.is_rate:
             (axes.yaxis if axis else axes.xaxis).set_major_formatter(PercentFormatter(1))
     if axis:
@@ -52,6 +52,9 @@ def overview(comparison: Comparison, narrow: bool = False) -> bytes:
     note = f"{better} is better. Dots are means, and lines are 95% intervals across seeds."
     note += "" if axis else " Grey ticks are single seeds."
     rows[0].supxlabel(textwrap.fill(note, 40) if narrow else note, fontsize=8)
+    if curves:
+        note = "How each group, in its colour above, changed as it trained. Bands span its seeds."
+        rows[1].supxlabel(textwrap.fill(note, 45) if narrow else note, fontsize=8)
     for number, metric in enumerate(curves, 1):
         _over_training(rows[1].add_subplot(*shape, number), groups, metric)
     return plots.png(figure)
@@ -75,8 +78,14 @@ def _dots(axes: Axes, groups: Sequence[Group], measure: str, letters: int) -> No
         axes.plot(group.values[measure], [row] * len(group.runs), "|", color="#888")
         axes.plot([low, high], [row, row], color=_colour(row), linewidth=2)
         axes.plot(mean, row, "o", color=_colour(row))
-    axes.set_yticks(range(len(groups)), [textwrap.fill(group.label, letters) for group in groups], parse_math=False)
+    axes.set_yticks(range(len(groups)), [_wrapped(group.label, letters) for group in groups], parse_math=False)
     axes.set_ylim(len(groups) - 0.5, -0.5)
+
+
+def _wrapped(label: str, letters: int) -> str:
+    """A label in lines, with no setting split unless it is longer than a line."""
+    lines = textwrap.wrap(label, letters, break_long_words=False, break_on_hyphens=False)
+    return "\n".join(textwrap.fill(line, letters) for line in lines)
 
 
 def _lines(axes: Axes, groups: Sequence[Group], measure: str, axis: str) -> None:
@@ -109,4 +118,4 @@ def _over_training(axes: Axes, groups: Sequence[Group], metric: str) -> None:
             axes.plot(steps, values.mean(axis=0), color=_colour(index))
             axes.fill_between(steps, values.min(axis=0), values.max(axis=0), color=_colour(index), alpha=0.15, lw=0)
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-    axes.set_xlabel("turns of training; bands span the seeds", fontsize=8)
+    axes.set_xlabel("turns of training", fontsize=8)

@@ -4,9 +4,15 @@ import functools
 from typing import Any
 
 import jinja2
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
-from cardlab.arena import text
+from cardlab.arena import formatting
+
+
+def _estimate(text: str) -> Markup:
+    """A figure such as `66.4% [65.5%, 67.3%]` for a table's cell. Its line can break only before the interval."""
+    mean, _, interval = text.partition(" ")
+    return Markup('{} <span class="interval">{}</span>').format(mean, interval) if interval else escape(mean)
 
 
 @functools.cache
@@ -18,7 +24,8 @@ def _environment(package: str) -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"percent": text.percent, "points": text.points, "formatted": format}
+    environment.filters |= {"percent": formatting.percent, "points": formatting.points, "formatted": format}
+    environment.filters |= {"number": formatting.number, "estimate": _estimate}
     return environment
 
 
