@@ -73,4 +73,4 @@ champion: install
 
 hands: install
 	"$(BIN)/dvc" repro pipelines/hands/dvc.yaml
-	cp pipelines/hands/outputs/hands.npz src/cardlab/lostcities/hands.npz
+	cp pipelines/hands/outputs/hands.npz src/cardlab/lostcities/search/hands.npz

@@ -1,4 +1,4 @@
-# A stage lists every project file that it imports or reads. tests/workflow/test_pipeline.py fails on one left out.
+# A stage lists every project file that it imports or reads. tests/workflow/pipeline/test_pipeline.py fails on one left out.
 # An output that git tracks has `persist`, or DVC would delete it before a stage that then fails.
 vars:
   - stage: python pipelines/stage.py
@@ -59,7 +59,7 @@ stages:
         - src/cardlab/arena/__init__.py
         - src/cardlab/arena/duel.py
         - src/cardlab/arena/evaluation.py
-        - src/cardlab/arena/intervals.py
+        - src/cardlab/arena/stats/intervals.py
         - src/cardlab/arena/play.py
         - src/cardlab/arena/summary.py
         - src/cardlab/arena/text.py
@@ -74,13 +74,13 @@ stages:
         - src/cardlab/learn/table_config.py
         - src/cardlab/runs
         - src/cardlab/workflow/__init__.py
-        - src/cardlab/workflow/folders.py
-        - src/cardlab/workflow/relocate.py
-        - src/cardlab/workflow/schema.py
+        - src/cardlab/workflow/runs/folders.py
+        - src/cardlab/store/relocate.py
+        - src/cardlab/workflow/config/schema.py
         - src/cardlab/workflow/stages/__init__.py
         - src/cardlab/workflow/stages/evaluating.py
         - src/cardlab/workflow/stages/resolved.py
-        - src/cardlab/workflow/store.py
+        - src/cardlab/store/client.py
       params:
         - pipelines/resolved/${key}.yaml: [game, evaluation, modules, inputs]
       outs:
@@ -95,7 +95,7 @@ stages:
       - src/cardlab/arena/__init__.py
       - src/cardlab/arena/duel.py
       - src/cardlab/arena/evaluation.py
-      - src/cardlab/arena/intervals.py
+      - src/cardlab/arena/stats/intervals.py
       - src/cardlab/arena/play.py
       - src/cardlab/arena/summary.py
       - src/cardlab/arena/text.py
@@ -110,22 +110,22 @@ stages:
       - src/cardlab/learn
       - src/cardlab/runs
       - src/cardlab/workflow/__init__.py
-      - src/cardlab/workflow/folders.py
-      - src/cardlab/workflow/ingredients.py
-      - src/cardlab/workflow/learners.py
-      - src/cardlab/workflow/learning.py
-      - src/cardlab/workflow/machine.py
-      - src/cardlab/workflow/models.py
-      - src/cardlab/workflow/provenance.py
-      - src/cardlab/workflow/pyfunc.py
-      - src/cardlab/workflow/relocate.py
-      - src/cardlab/workflow/schema.py
+      - src/cardlab/workflow/runs/folders.py
+      - src/cardlab/workflow/runs/input_hashes.py
+      - src/cardlab/workflow/runs/named_agents.py
+      - src/cardlab/workflow/runs/learning.py
+      - src/cardlab/workflow/runs/machine.py
+      - src/cardlab/workflow/tracking/models.py
+      - src/cardlab/workflow/runs/provenance.py
+      - src/cardlab/workflow/tracking/pyfunc.py
+      - src/cardlab/store/relocate.py
+      - src/cardlab/workflow/config/schema.py
       - src/cardlab/workflow/stages/__init__.py
       - src/cardlab/workflow/stages/resolved.py
       - src/cardlab/workflow/stages/training.py
-      - src/cardlab/workflow/store.py
-      - src/cardlab/workflow/tracking.py
-      - src/cardlab/workflow/training.py
+      - src/cardlab/store/client.py
+      - src/cardlab/workflow/tracking/mlflow_runs.py
+      - src/cardlab/workflow/launch/single_run.py
     params:
       - pipelines/resolved/blackjack.yaml: [game, agent, reward, reward_options, seed, device, modules, inputs, snapshots]
     outs:
@@ -143,7 +143,7 @@ stages:
       - src/cardlab/arena/__init__.py
       - src/cardlab/arena/duel.py
       - src/cardlab/arena/evaluation.py
-      - src/cardlab/arena/intervals.py
+      - src/cardlab/arena/stats/intervals.py
       - src/cardlab/arena/play.py
       - src/cardlab/arena/summary.py
       - src/cardlab/arena/text.py
@@ -169,22 +169,22 @@ stages:
       - src/cardlab/learn/table_config.py
       - src/cardlab/runs
       - src/cardlab/workflow/__init__.py
-      - src/cardlab/workflow/folders.py
-      - src/cardlab/workflow/ingredients.py
-      - src/cardlab/workflow/learners.py
-      - src/cardlab/workflow/learning.py
-      - src/cardlab/workflow/machine.py
-      - src/cardlab/workflow/models.py
-      - src/cardlab/workflow/provenance.py
-      - src/cardlab/workflow/pyfunc.py
-      - src/cardlab/workflow/relocate.py
-      - src/cardlab/workflow/schema.py
+      - src/cardlab/workflow/runs/folders.py
+      - src/cardlab/workflow/runs/input_hashes.py
+      - src/cardlab/workflow/runs/named_agents.py
+      - src/cardlab/workflow/runs/learning.py
+      - src/cardlab/workflow/runs/machine.py
+      - src/cardlab/workflow/tracking/models.py
+      - src/cardlab/workflow/runs/provenance.py
+      - src/cardlab/workflow/tracking/pyfunc.py
+      - src/cardlab/store/relocate.py
+      - src/cardlab/workflow/config/schema.py
       - src/cardlab/workflow/stages/__init__.py
       - src/cardlab/workflow/stages/resolved.py
       - src/cardlab/workflow/stages/training.py
-      - src/cardlab/workflow/store.py
-      - src/cardlab/workflow/tracking.py
-      - src/cardlab/workflow/training.py
+      - src/cardlab/store/client.py
+      - src/cardlab/workflow/tracking/mlflow_runs.py
+      - src/cardlab/workflow/launch/single_run.py
     params:
       - pipelines/resolved/lostcities.yaml: [game, agent, reward, reward_options, seed, device, modules, inputs, snapshots]
     outs:
@@ -212,7 +212,7 @@ stages:
         - src/cardlab/arena/__init__.py
         - src/cardlab/arena/duel.py
         - src/cardlab/arena/evaluation.py
-        - src/cardlab/arena/intervals.py
+        - src/cardlab/arena/stats/intervals.py
         - src/cardlab/arena/play.py
         - src/cardlab/arena/summary.py
         - src/cardlab/arena/text.py
@@ -228,20 +228,20 @@ stages:
         - src/cardlab/learn/table_config.py
         - src/cardlab/runs
         - src/cardlab/workflow/__init__.py
-        - src/cardlab/workflow/folders.py
-        - src/cardlab/workflow/ingredients.py
-        - src/cardlab/workflow/learners.py
-        - src/cardlab/workflow/machine.py
-        - src/cardlab/workflow/models.py
-        - src/cardlab/workflow/provenance.py
-        - src/cardlab/workflow/pyfunc.py
-        - src/cardlab/workflow/relocate.py
-        - src/cardlab/workflow/schema.py
+        - src/cardlab/workflow/runs/folders.py
+        - src/cardlab/workflow/runs/input_hashes.py
+        - src/cardlab/workflow/runs/named_agents.py
+        - src/cardlab/workflow/runs/machine.py
+        - src/cardlab/workflow/tracking/models.py
+        - src/cardlab/workflow/runs/provenance.py
+        - src/cardlab/workflow/tracking/pyfunc.py
+        - src/cardlab/store/relocate.py
+        - src/cardlab/workflow/config/schema.py
         - src/cardlab/workflow/stages/__init__.py
         - src/cardlab/workflow/stages/evaluating.py
         - src/cardlab/workflow/stages/resolved.py
-        - src/cardlab/workflow/store.py
-        - src/cardlab/workflow/tracking.py
+        - src/cardlab/store/client.py
+        - src/cardlab/workflow/tracking/mlflow_runs.py
       params:
         - pipelines/resolved/${key}.yaml: [evaluation, inputs]
       outs:
@@ -276,8 +276,8 @@ stages:
       - src/cardlab/games/rewards.py
       - src/cardlab/games/streams.py
       - src/cardlab/lostcities/__init__.py
-      - src/cardlab/lostcities/habits.py
-      - src/cardlab/lostcities/section.py
+      - src/cardlab/lostcities/report/habits.py
+      - src/cardlab/lostcities/report/section.py
       - src/cardlab/lostcities/templates/game.html
       - src/cardlab/report
       - src/cardlab/runs

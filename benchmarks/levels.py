@@ -13,7 +13,7 @@ from cardlab.arena.duel import Duel
 from cardlab.arena.text import percent, points
 from cardlab.games.lostcities import LostCities
 from cardlab.games.streams import Purpose, spawn
-from cardlab.lostcities.levels import levels
+from cardlab.lostcities.web.levels import levels
 
 
 def main() -> None:

@@ -10,9 +10,9 @@ from pathlib import Path
 from threadpoolctl import threadpool_limits
 
 from cardlab import load
-from cardlab.lostcities import advice
-from cardlab.lostcities.review import review
-from cardlab.lostcities.saved import load_record
+from cardlab.lostcities.coach import advice
+from cardlab.lostcities.coach.review import review
+from cardlab.lostcities.records.saved import load_record
 
 
 def main() -> None:

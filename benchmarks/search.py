@@ -12,15 +12,15 @@ from threadpoolctl import threadpool_limits
 
 from cardlab import load
 from cardlab.agents.base import Agent
-from cardlab.agents.network import MARGIN, MARGIN_UNIT, NetworkAgent
-from cardlab.arena.intervals import mean_interval, rate_interval
+from cardlab.agents.trained.network import MARGIN, MARGIN_UNIT, NetworkAgent
 from cardlab.arena.play import turns
+from cardlab.arena.stats.intervals import mean_interval, rate_interval
 from cardlab.arena.text import percent, points
 from cardlab.core.progress import progress_bar
 from cardlab.games.base import Game, States, take
 from cardlab.games.lostcities import LostCities
 from cardlab.games.streams import Purpose, spawn
-from cardlab.lostcities.search import Search
+from cardlab.lostcities.search.agent import Search
 
 SHUFFLES = 48
 PRICER = load("champion-0.1")
@@ -38,7 +38,7 @@ def play_out(game: Game, agents: list[Agent], states: States) -> tuple[np.ndarra
         before = take(states, rows)
         next(steps, None)
         prices = PRICER.ask_referee(view, before)[0][..., MARGIN] * MARGIN_UNIT
-        own = (view.surprises(before, take(states, rows)).reshape(prices.shape) * prices).sum(axis=1)
+        own = (view.chance_residuals(before, take(states, rows)).reshape(prices.shape) * prices).sum(axis=1)
         luck[rows] += np.where(before["mover"] == 0, own, -own)
     return states["score"][:, 0] - states["score"][:, 1], luck
 

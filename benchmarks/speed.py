@@ -22,7 +22,9 @@ from benchmarks.learners import learner, training
 from benchmarks.peers import Work
 from cardlab.games.lostcities import LostCities, baselines
 from cardlab.games.streams import Purpose, spawn
-from cardlab.workflow import compose, learners
+from cardlab.learn.ppo.process import single_threaded
+from cardlab.workflow.config import compose
+from cardlab.workflow.runs import named_agents
 
 _ITERATIONS = 4  # in one timing by the clock
 
@@ -31,7 +33,7 @@ def q_learning() -> Work:
     """A whole training run, from an empty table, at a twentieth of the default budget."""
 
     def work() -> int:
-        trainee = learners.build(config, learners.Company())
+        trainee = named_agents.build(config, named_agents.NamedAgents())
         while trainee.progress < trainee.budget:
             trainee.advance()
         return trainee.budget
@@ -71,15 +73,16 @@ def compare(unit: str, ours: Mapping[str, Work], theirs: Mapping[str, Work], rou
         print(f"{name:<32}{rate:>14,.0f} {unit}/s  {ratios}", flush=True)
 
 
+@single_threaded()
 def update_efficiency(rounds: int) -> None:
     """The policy's whole update, in matrix-multiply work per second, against one large float32 product."""
     plain, matrix = learner("game=lostcities", "agent.fused=false"), torch.randn(1024, 1024)
-    batches, rows, _ = zip(*map(plain.collect, plain.shards), strict=True)
+    rollouts = plain.collect()
     with FlopCounterMode(display=False) as counter:
-        plain.update(batches, rows)
+        plain.update_policy(rollouts)
 
     def update(ppo: Any) -> Work:
-        return lambda: ppo.update(batches, rows) and counter.get_total_flops()
+        return lambda: ppo.update_policy(rollouts) and counter.get_total_flops()
 
     works = {"fused": update(learner("game=lostcities")), "autograd": update(plain)}
     measured = rates(works | {"peak": lambda: sum(2 * len(matrix @ matrix) ** 3 for _ in range(10))}, rounds)

@@ -17,7 +17,7 @@ import yaml
 PROJECT = Path(__file__).resolve().parents[1]
 SHIPPED = {
     "pipelines/champion": ("outputs/champion.npz", "src/cardlab/lostcities/champion.npz"),
-    "pipelines/hands": ("outputs/hands.npz", "src/cardlab/lostcities/hands.npz"),
+    "pipelines/hands": ("outputs/hands.npz", "src/cardlab/lostcities/search/hands.npz"),
 }
 MOST_NAMED = 3  # causes for a stage
 

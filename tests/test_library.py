@@ -14,7 +14,7 @@ from tests.helpers import DATA, POSITION, QUICK, ROOT
 
 
 def test_the_examples_of_the_manual_run(store):
-    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "library.md").read_text(), re.DOTALL)
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "reference" / "library.md").read_text(), re.DOTALL)
     assert len(blocks) >= 5
     exec("\n".join(blocks), {})
 

@@ -97,7 +97,7 @@ def test_a_network_with_the_wrong_outputs_is_named():
 
 
 def test_an_agent_file_imports_nothing():
-    from cardlab.agents.files import FORMAT
+    from cardlab.agents.trained.files import FORMAT
     from cardlab.core import storage
 
     Path("trap.py").write_text("open('sprung', 'w')")

@@ -1,5 +1,5 @@
 # @package _global_
-# Lost Cities for about ten minutes on two cores: a larger network, and more turns. See docs/ppo.md.
+# Lost Cities for about ten minutes on two cores: a larger network, and more turns. See docs/reference/ppo.md.
 defaults:
   - override /game: lostcities
   - override /agent: ppo

@@ -1,5 +1,5 @@
 # @package _global_
-# These go together: the referee's quiet advantages allow Muon, a high rate and a lower lambda. See docs/ppo.md.
+# These go together: the referee's quiet advantages allow Muon, a high rate and a lower lambda. See docs/reference/ppo.md.
 game:
   observation: ranked
 agent:

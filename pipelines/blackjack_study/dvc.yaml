@@ -49,7 +49,7 @@ stages:
       - ../../src/cardlab/arena/__init__.py
       - ../../src/cardlab/arena/duel.py
       - ../../src/cardlab/arena/evaluation.py
-      - ../../src/cardlab/arena/intervals.py
+      - ../../src/cardlab/arena/stats/intervals.py
       - ../../src/cardlab/arena/play.py
       - ../../src/cardlab/arena/summary.py
       - ../../src/cardlab/arena/text.py
@@ -64,30 +64,30 @@ stages:
       - ../../src/cardlab/learn
       - ../../src/cardlab/runs
       - ../../src/cardlab/workflow/__init__.py
-      - ../../src/cardlab/workflow/cluster.py
-      - ../../src/cardlab/workflow/compose.py
-      - ../../src/cardlab/workflow/folders.py
-      - ../../src/cardlab/workflow/ingredients.py
-      - ../../src/cardlab/workflow/launchers.py
-      - ../../src/cardlab/workflow/learners.py
-      - ../../src/cardlab/workflow/learning.py
-      - ../../src/cardlab/workflow/machine.py
-      - ../../src/cardlab/workflow/models.py
-      - ../../src/cardlab/workflow/planning.py
-      - ../../src/cardlab/workflow/provenance.py
-      - ../../src/cardlab/workflow/pyfunc.py
-      - ../../src/cardlab/workflow/records.py
-      - ../../src/cardlab/workflow/relocate.py
-      - ../../src/cardlab/workflow/schema.py
+      - ../../src/cardlab/workflow/sweeps/cluster.py
+      - ../../src/cardlab/workflow/config/compose.py
+      - ../../src/cardlab/workflow/runs/folders.py
+      - ../../src/cardlab/workflow/runs/input_hashes.py
+      - ../../src/cardlab/workflow/sweeps/launchers.py
+      - ../../src/cardlab/workflow/runs/named_agents.py
+      - ../../src/cardlab/workflow/runs/learning.py
+      - ../../src/cardlab/workflow/runs/machine.py
+      - ../../src/cardlab/workflow/tracking/models.py
+      - ../../src/cardlab/workflow/launch/planning.py
+      - ../../src/cardlab/workflow/runs/provenance.py
+      - ../../src/cardlab/workflow/tracking/pyfunc.py
+      - ../../src/cardlab/workflow/launch/records.py
+      - ../../src/cardlab/store/relocate.py
+      - ../../src/cardlab/workflow/config/schema.py
       - ../../src/cardlab/workflow/stages/__init__.py
       - ../../src/cardlab/workflow/stages/resolved.py
       - ../../src/cardlab/workflow/stages/studying.py
       - ../../src/cardlab/workflow/stages/watching.py
-      - ../../src/cardlab/workflow/store.py
-      - ../../src/cardlab/workflow/study.py
-      - ../../src/cardlab/workflow/sweep.py
-      - ../../src/cardlab/workflow/tracking.py
-      - ../../src/cardlab/workflow/training.py
+      - ../../src/cardlab/store/client.py
+      - ../../src/cardlab/workflow/sweeps/study.py
+      - ../../src/cardlab/workflow/sweeps/sweep.py
+      - ../../src/cardlab/workflow/tracking/mlflow_runs.py
+      - ../../src/cardlab/workflow/launch/single_run.py
     params:
       - params.yaml: [name]
     outs:

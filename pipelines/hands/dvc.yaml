@@ -9,18 +9,18 @@ stages:
       - ../../src/cardlab/__init__.py
       - ../../src/cardlab/agents
       - ../../src/cardlab/arena/__init__.py
-      - ../../src/cardlab/arena/intervals.py
+      - ../../src/cardlab/arena/stats/intervals.py
       - ../../src/cardlab/core
       - ../../src/cardlab/games/__init__.py
       - ../../src/cardlab/games/base.py
       - ../../src/cardlab/games/lostcities
       - ../../src/cardlab/games/streams.py
       - ../../src/cardlab/lostcities/__init__.py
-      - ../../src/cardlab/lostcities/beliefs.py
+      - ../../src/cardlab/lostcities/search/beliefs.py
       - ../../src/cardlab/lostcities/champion-0.1.npz
       - ../../src/cardlab/lostcities/champion.npz
-      - ../../src/cardlab/lostcities/hands.py
-      - ../../src/cardlab/lostcities/hands_training.py
+      - ../../src/cardlab/lostcities/search/belief_model.py
+      - ../../src/cardlab/lostcities/search/belief_training.py
     params:
       - params.yaml:
     outs:

@@ -8,6 +8,6 @@ if __name__ == "__main__":
     shared = runpy.run_path(str(Path(__file__).resolve().parents[1] / "stage.py"))
     shared["enter_venv"]()
     sys.path.insert(0, str(shared["PROJECT"] / "src"))
-    from cardlab.lostcities.hands_training import train
+    from cardlab.lostcities.search.belief_training import train
 
     train(*map(Path, sys.argv[1:]))

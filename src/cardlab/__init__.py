@@ -4,23 +4,30 @@ import importlib
 import pkgutil
 from typing import TYPE_CHECKING, Any
 
+from cardlab.core import catalogue
 from cardlab.core.errors import CardlabError
 
 if TYPE_CHECKING:
     from cardlab.agents.loading import load
     from cardlab.arena.compare import compare
-    from cardlab.blackjack.grading import grade
+    from cardlab.grading.grade import grade
     from cardlab.positions.advice import advise
     from cardlab.workflow.library import evaluate, train
 
 __version__ = "0.3.0"
 __all__ = ["CardlabError", "__version__", "advise", "compare", "evaluate", "grade", "load", "train"]
 
+catalogue.PLUGINS |= {
+    "lostcities": "cardlab.lostcities.plugin:LostCitiesPlugin",
+    "blackjack": "cardlab.blackjack.plugin:BlackjackPlugin",
+    "casino": "cardlab.casino.plugin:CasinoPlugin",
+}
+
 _HOMES = {
     "advise": "cardlab.positions.advice",
     "compare": "cardlab.arena.compare",
     "evaluate": "cardlab.workflow.library",
-    "grade": "cardlab.blackjack.grading",
+    "grade": "cardlab.grading.grade",
     "load": "cardlab.agents.loading",
     "train": "cardlab.workflow.library",
 }

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 import cardlab
-from cardlab.arena import ratings
 from cardlab.arena.challenge import challenge
-from cardlab.arena.intervals import mean_interval, rate_interval
+from cardlab.arena.stats import ratings
+from cardlab.arena.stats.intervals import mean_interval, rate_interval
 from tests.helpers import CARDLAB
 
 FAULTY = """

@@ -13,14 +13,14 @@ import yaml
 
 import cardlab
 from cardlab import CardlabError, runs
-from cardlab.agents import files
-from cardlab.agents.loading import CHAMPION
+from cardlab.agents.loading import path_of
+from cardlab.agents.trained import files
 from cardlab.core import storage
 from tests.helpers import DATA, POSITION, ROOT
 
 
 def rewrite(changes=None, **arrays):
-    meta, old = storage.read_archive(CHAMPION, files.FORMAT)
+    meta, old = storage.read_archive(path_of("champion"), files.FORMAT)
     text = json.dumps(meta | (changes or {})).encode()
     np.savez("bad.npz", meta=np.frombuffer(text, np.uint8), **old | arrays)
     return "bad.npz"
@@ -107,14 +107,14 @@ def test_the_shipped_champion_is_small_and_is_what_its_pipeline_made():
     import hashlib
 
     outs = yaml.safe_load((ROOT / "pipelines" / "champion" / "dvc.lock").read_text())["stages"]["select"]["outs"]
-    assert hashlib.md5(CHAMPION.read_bytes()).hexdigest() in [out["md5"] for out in outs]
-    assert CHAMPION.stat().st_size < 3_000_000
+    assert hashlib.md5(path_of("champion").read_bytes()).hexdigest() in [out["md5"] for out in outs]
+    assert path_of("champion").stat().st_size < 3_000_000
 
 
 @pytest.mark.parametrize("game", ["blackjack", "lostcities"])
 def test_a_version_1_run_folder_still_plays_as_it_did(game):
     from cardlab.arena import evaluation
-    from cardlab.workflow.schema import Config
+    from cardlab.workflow.config.schema import Config
 
     run = runs.Run.load(DATA / "v1" / game)
     config = Config(run.config)

@@ -11,9 +11,9 @@ import pytest
 
 import cardlab
 from cardlab import CardlabError
-from cardlab.agents import files
-from cardlab.agents.table import TableAgent
-from cardlab.core import catalogue, plugins, sources, storage
+from cardlab.agents.trained import files
+from cardlab.agents.trained.table import TableAgent
+from cardlab.core import catalogue, sources, storage, user_code
 from cardlab.games import find
 from tests.helpers import QUICK, ROOT
 from tests.own_modules import OBSERVATION, OWN, TWENTY, edit, own_project, reimport
@@ -80,7 +80,7 @@ def test_an_edited_notebook_cell_is_noticed(agent):
     ],
 )
 def test_an_edited_game_or_network_is_named(monkeypatch, example, module, choice, old, new):
-    monkeypatch.setattr(catalogue, "GAMES", dict(catalogue.GAMES))
+    monkeypatch.setattr(catalogue, "PLUGINS", dict(catalogue.PLUGINS))
     monkeypatch.delitem(sys.modules, module, raising=False)
     monkeypatch.syspath_prepend(shutil.copytree(ROOT / "examples" / example, Path.cwd() / "example"))
     run = cardlab.train(*QUICK, *choice, "agent.steps=1", "agent.width=8", config_dir="example/conf")
@@ -111,7 +111,7 @@ def test_a_run_of_release_0_2_is_held_to_its_provenance():
     for name in ("run", "run/snapshots/1.npz"):
         with pytest.raises(CardlabError, match=r"limits\.py has changed"):
             cardlab.load(name)
-    plugins.resolve("other", "modules.observation")
+    user_code.resolve("other", "modules.observation")
     with pytest.raises(CardlabError, match="has changed"):
         cardlab.load("run")
 

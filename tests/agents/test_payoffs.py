@@ -14,10 +14,10 @@ from cardlab import games
 from cardlab.agents.base import Baseline
 from cardlab.arena import evaluation, selection, summary
 from cardlab.arena.challenge import challenge
-from cardlab.arena.formatting import percent, points
-from cardlab.arena.intervals import Estimate, mean_interval, ratio_interval
-from cardlab.arena.ratings import elo_ratings, point_ratings
-from cardlab.arena.verdicts import outcome, verdict
+from cardlab.arena.stats.formatting import percent, points
+from cardlab.arena.stats.intervals import Estimate, mean_interval, ratio_interval
+from cardlab.arena.stats.ratings import elo_ratings, point_ratings
+from cardlab.arena.stats.verdicts import outcome, verdict
 from cardlab.core import catalogue
 from cardlab.games.lostcities import LostCities
 from tests.agents import kuhn
@@ -38,7 +38,7 @@ ADVICE = 'does not say what its payoff is: set payoff = "result" or payoff = "ma
 
 @pytest.fixture(autouse=True)
 def own_games(monkeypatch):
-    monkeypatch.setattr(catalogue, "GAMES", dict(catalogue.GAMES))
+    monkeypatch.setattr(catalogue, "PLUGINS", dict(catalogue.PLUGINS))
 
 
 def arena(kind, *agents):

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import cardlab
-from cardlab.agents import files
 from cardlab.agents.base import read_position
 from cardlab.agents.protocol import answer, serve
+from cardlab.agents.trained import files
 from tests.helpers import POSITION, last_card, start
 
 HEURISTIC = cardlab.load("heuristic")
@@ -119,8 +119,8 @@ def test_an_agent_refuses_the_other_game():
 def test_no_entry_point_plays_an_illegal_move_with_the_top_logit(tmp_path, cli):
     import mlflow
 
-    from cardlab.workflow import models
-    from cardlab.workflow.store import Store
+    from cardlab.store.client import Store
+    from cardlab.workflow.tracking import models
 
     agent = cardlab.load("champion-0.1")  # Its outputs name cards, and not their ranks in the hand.
     agent.weights["policy.bias"][1] = 1e4  # playing a 2, in any colour

@@ -5,7 +5,7 @@ import os
 import numpy as np
 import pytest
 
-from cardlab.agents.table import TableAgent
+from cardlab.agents.trained.table import TableAgent
 from cardlab.blackjack import section, strategy
 from cardlab.games.blackjack import Blackjack, views
 from cardlab.runs import Run

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import cardlab
-from cardlab.blackjack.charts.reading import read_chart
+from cardlab.grading.reader.reading import read_chart
 from tests.blackjack.strategies import HARD, SOFT, write
 from tests.helpers import ROOT
 

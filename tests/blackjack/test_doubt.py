@@ -39,7 +39,10 @@ DOUBTFUL = {
 def offered(source, **options):
     with pytest.raises(cardlab.CardlabError, match="as assumed") as refusal:
         cardlab.grade(source, **options)
-    return {columns: float(regret) for columns, regret in re.findall(r"--columns (\S+) +\(regret ([\d.]+)", str(refusal.value))}
+    return {
+        columns: float(regret)
+        for columns, regret in re.findall(r"--columns (\S+) +\(regret ([\d.]+)", str(refusal.value))
+    }
 
 
 @pytest.mark.parametrize("name", DOUBTFUL)

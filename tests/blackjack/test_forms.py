@@ -11,10 +11,10 @@ import openpyxl
 import pytest
 
 import cardlab
-from cardlab.blackjack.charts.reading import read_chart
 from cardlab.games.blackjack import hands
 from cardlab.games.casino import rules, spots
 from cardlab.games.casino.charts import moves_of
+from cardlab.grading.reader.reading import read_chart
 from tests.blackjack.strategies import DEALERS, TEXTBOOK, write
 from tests.helpers import DATA
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from cardlab.blackjack.charts import sheets
 from cardlab.games.blackjack import views
+from cardlab.grading.reader import sheets
 from tests.blackjack.strategies import DEALERS, HARD, SHORT, SOFT, STAY_FROM_15, TEXTBOOK, labelled, table, write
 from tests.helpers import DATA, QUICK, ROOT
 

@@ -17,10 +17,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import cardlab
-from cardlab.agents import files
-from cardlab.agents.table import TableAgent
-from cardlab.blackjack.charts.reading import read_chart
+from cardlab.agents.trained import files
+from cardlab.agents.trained.table import TableAgent
 from cardlab.games.blackjack import Blackjack, hands, views
+from cardlab.grading.reader.reading import read_chart
 from tests.blackjack.strategies import DEALERS, HARD, SOFT, STAY_FROM_15, TEXTBOOK, letter
 from tests.helpers import DATA
 

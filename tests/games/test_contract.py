@@ -1,6 +1,7 @@
 """What every game must do, the example game from outside the package included."""
 
 import json
+import pkgutil
 import re
 
 import numpy as np
@@ -12,12 +13,14 @@ from cardlab.agents.base import Baseline
 from cardlab.arena.duel import Duel
 from cardlab.arena.play import play
 from cardlab.core import catalogue
+from cardlab.games import abilities
 from cardlab.games.base import NO_ACTION, Game, as_bytes, take
 from cardlab.games.blackjack import Blackjack, views
 from cardlab.games.casino import Casino
 from cardlab.games.lostcities import LostCities
-from cardlab.learn.qlearning import QLearning
-from cardlab.learn.table_config import QLearningConfig
+from cardlab.learn.base import Task
+from cardlab.learn.tabular.config import QLearningConfig
+from cardlab.learn.tabular.qlearning import QLearning
 from examples.nim.nim import Nim
 from tests.helpers import midgame, streams
 
@@ -153,31 +156,37 @@ def test_positions_and_moves_read_back_as_they_were_written(game):
 
 
 def test_a_table_plays_only_legal_moves_and_its_offers_agree(game):
-    if type(game).tabular is Game.tabular:
+    if not isinstance(game, abilities.HasTable):
         pytest.skip(f"{game.name} has no table")
-    learner = QLearning(game, QLearningConfig(games=1_000_000))
+    learner = QLearning(Task(game, QLearningConfig(games=1_000_000)))
     learner.advance()
     agent = learner.agent()
     results = play(game, [agent], streams(20_000))["result"][:, 0]
-    exact = game.offer("exact")(agent, game)
+    exact = catalogue.plugin(game.name).exact(agent, game)
     assert abs(results.mean() - exact["exact_value"]) < 4 * results.std() / len(results) ** 0.5
     assert exact["regret"] == exact["optimal_value"] - exact["exact_value"] > 0
     frame = agent.to_frame()
     assert frame.index.is_unique and set(frame.columns) == set(map(game.write_move, range(agent.values.shape[1])))
 
 
-@pytest.mark.parametrize("name", catalogue.offering("advise"))
+@pytest.mark.parametrize("name", [name for name, plugin in catalogue.plugins().items() if plugin.adviser])
 def test_advice_on_a_written_position_is_a_legal_move_and_can_be_explained(name):
     game = cardlab.games.find(name)()
     state = midgame(game, 1, 2)
     advice = cardlab.advise(json.dumps(game.write_position(state[0])))
     for move in (advice["move"], *(row["move"] for row in advice["moves"])):
         assert game.read_move(state[0], move) in game.legal_moves(state)
-    assert game.offer("explain")(advice, "the judge").strip()
+    assert catalogue.plugin(name).explain(advice, "the adviser").strip()
 
 
-@pytest.mark.parametrize("name", list(catalogue.GAMES))
-def test_every_offer_is_a_function_that_the_catalogue_describes(name):
-    described = re.findall(r"(?m)^    (\w+) +\(", catalogue.__doc__)
-    for ability in catalogue.entry(name).offers:
-        assert ability in described and callable(catalogue.offer(name, ability))
+def test_the_catalogue_names_a_protocol_for_every_method_of_a_plugin():
+    described = dict(re.findall(r"(?m)^    (\w+) +(\w+\.[\w.]+) ", catalogue.__doc__))
+    for plugin in (catalogue.plugin(name) for name in ("lostcities", "blackjack", "casino")):
+        for method in {name for name, value in vars(type(plugin)).items() if callable(value)} - {"commands"}:
+            protocol = pkgutil.resolve_name(f"cardlab.{described[method]}")
+            assert hasattr(protocol, method) and isinstance(plugin, protocol)
+
+
+def test_a_missing_ability_is_named():
+    with pytest.raises(CardlabError, match=r"lostcities has none: its class lacks tabular and table_rows"):
+        abilities.table_of(cardlab.games.find("lostcities")())

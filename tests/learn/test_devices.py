@@ -11,9 +11,8 @@ from torch.utils._pytree import tree_leaves
 
 from cardlab.games import rewards
 from cardlab.games.lostcities import LostCities, Rules
-from cardlab.learn.config import PPOConfig
-from cardlab.learn.ppo import PPO
-from tests.learn.test_ppo import FUSED, SMALL
+from cardlab.learn.ppo.config import PPOConfig
+from tests.learn.test_ppo import FUSED, SMALL, ppo
 
 
 class Traffic(TorchFunctionMode):
@@ -47,7 +46,7 @@ class OneDevice(TorchDispatchMode):
 def test_no_tensor_is_on_the_wrong_device_and_a_gradient_step_transfers_nothing(observation, settings):
     def traffic(steps):
         config = PPOConfig(**SMALL | settings | {"rollout": 4, "minibatch": 128 // steps, "layers": 1})
-        learner = PPO(LostCities(Rules(observation=observation)), rewards.win, config, device="meta")
+        learner = ppo(LostCities(Rules(observation=observation)), rewards.win, config, device="meta")
         with Traffic() as seen, OneDevice(), np.errstate(all="ignore"):
             learner.advance()
         return seen.counts

@@ -8,11 +8,10 @@ import torch
 
 from cardlab.games import rewards
 from cardlab.games.lostcities import LostCities, Rules
-from cardlab.learn.config import PPOConfig
-from cardlab.learn.fused import products
-from cardlab.learn.ppo import PPO
+from cardlab.learn.kernels import products
+from cardlab.learn.ppo.config import PPOConfig
 from tests.helpers import ROOT
-from tests.learn.test_ppo import SMALL
+from tests.learn.test_ppo import SMALL, ppo
 
 
 @pytest.mark.parametrize(("rows", "terms", "columns"), [(1, 1, 1), (10, 7, 30), (15, 300, 32), (35, 48, 53)])
@@ -40,15 +39,15 @@ def test_the_fused_passes_make_the_update_that_autograd_makes(rules, settings):
     def one_step(fused):
         config = PPOConfig(**SMALL | settings | {"minibatch": 2048}, fused=fused)
         learner, dice = (
-            PPO(LostCities(Rules(**rules)), lambda turn: rewards.diff(turn) / 30, config),
+            ppo(LostCities(Rules(**rules)), lambda turn: rewards.diff(turn) / 30, config),
             torch.Generator().manual_seed(1),
         )
-        for weights in (learner.optimizer.weights, learner._referee_optimizer.weights):
+        for weights in (learner.policy.optimizer.weights, learner.referee.optimizer.weights):
             weights += 0.05 * torch.randn(weights.shape, generator=dice)
-        start, (batches, rows, _) = learner.state_dict(), zip(*map(learner.collect, learner.shards), strict=True)
-        for batch in batches:
-            batch.log_probs.add_(0.3 * torch.randn(batch.log_probs.shape, generator=dice))
-        metrics = learner.update(batches, rows) | learner._teach(rows)
+        start, rollouts = learner.state_dict(), learner.collect()
+        for rollout in rollouts:
+            rollout.batch.log_probs.add_(0.3 * torch.randn(rollout.batch.log_probs.shape, generator=dice))
+        metrics = learner.update_policy(rollouts) | learner.update_referee(rollouts)
         return metrics, {name: array - start[name] for name, array in learner.state_dict().items()}
 
     (metrics, changes), (fused_metrics, fused_changes) = one_step(False), one_step(True)
@@ -58,19 +57,23 @@ def test_the_fused_passes_make_the_update_that_autograd_makes(rules, settings):
             assert 0 < np.linalg.norm(fused_changes[key] - changes[key]) < limit * np.linalg.norm(changes[key]), key
 
 
-_ONE_ITERATION = """
-from cardlab.games import lostcities, rewards
-from cardlab.learn import config, ppo
-for rules, more in ({"suits": 6}, {"referee": 8, "optimizer": "muon", "fused": True}), ({"observation": "flat901"}, {}):
-    settings = config.PPOConfig(envs=1, shards=1, rollout=80, minibatch=40, width=8, **more)
-    print(*ppo.PPO(lostcities.LostCities(lostcities.Rules(**rules)), rewards.diff, settings).advance().values())
+_PLAIN_LEARNER = """
+import sys
+from cardlab.games.lostcities import LostCities, Rules
+from cardlab.learn.base import Task
+from cardlab.learn.ppo.config import PPOConfig
+from cardlab.learn.ppo.learner import PPO
+for rules, more in ({"suits": 6}, {"referee": 8, "optimizer": "muon"}), ({"observation": "flat901"}, {}):
+    config = PPOConfig(envs=1, shards=1, rollout=80, minibatch=40, width=8, **more)
+    print(*PPO(Task(LostCities(Rules(**rules)), config)).advance().values())
+assert not [name for name in sys.modules if name.startswith("cardlab.learn.kernels")]
 """
 
 
 @pytest.mark.slow
-def test_without_the_compiler_the_kernels_run_as_python_and_learn_the_same():
-    def figures(disabled):
+def test_the_plain_learner_needs_no_compiled_passes_and_numbas_off_switch_does_not_change_it():
+    def metrics(disabled):
         environment = os.environ | {"NUMBA_DISABLE_JIT": disabled, "PYTHONPATH": str(ROOT / "src")}
-        return np.array(subprocess.check_output([sys.executable, "-c", _ONE_ITERATION], env=environment).split(), float)
+        return np.array(subprocess.check_output([sys.executable, "-c", _PLAIN_LEARNER], env=environment).split(), float)
 
-    np.testing.assert_allclose(figures("1"), figures("0"), rtol=1e-3, atol=1e-4)
+    np.testing.assert_allclose(metrics("1"), metrics("0"), rtol=1e-3, atol=1e-4)

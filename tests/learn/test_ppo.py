@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 import torch
 
-from cardlab.agents import files, network
 from cardlab.agents.base import Baseline
-from cardlab.agents.layouts import arranged
+from cardlab.agents.trained import files, network
+from cardlab.agents.trained.layouts import arranged
 from cardlab.arena.duel import Duel
 from cardlab.blackjack.strategy import policy_of
 from cardlab.core.errors import CardlabError, TrainingError
@@ -12,17 +12,25 @@ from cardlab.games import rewards
 from cardlab.games.blackjack import Blackjack
 from cardlab.games.blackjack.solver import solve
 from cardlab.games.lostcities import LostCities, Rules
-from cardlab.learn import advantages, networks
-from cardlab.learn.config import PPOConfig
-from cardlab.learn.loss import Batch, log_policy, ppo_loss
-from cardlab.learn.optimizer import Optimizer, orthogonalise
-from cardlab.learn.ppo import PPO
-from cardlab.learn.rollout import sample
-from cardlab.workflow import learners
-from cardlab.workflow.compose import compose
+from cardlab.learn import registry
+from cardlab.learn.base import Task
+from cardlab.learn.kernels.choice import fastest_passes
+from cardlab.learn.kernels.mlp import CompiledMLP
+from cardlab.learn.ppo import advantages, networks
+from cardlab.learn.ppo.config import PPOConfig
+from cardlab.learn.ppo.loss import Batch, LossWeights, log_policy, ppo_loss
+from cardlab.learn.ppo.optimizer import orthogonalise
+from cardlab.learn.ppo.sampling import sample
+from cardlab.workflow.config.compose import compose
+from cardlab.workflow.runs import named_agents
 from tests.helpers import DATA, midgame, streams
 
 SMALL = {"steps": 8192, "envs": 32, "rollout": 64, "minibatch": 512, "width": 16}
+
+
+def ppo(game, reward, config, seed=0, threads=1, **task):
+    """As the registry builds it, with the compiled passes."""
+    return registry.find("ppo").build(Task(game, config, reward, seed, threads, **task))
 
 
 def finish(learner):
@@ -75,7 +83,7 @@ def test_clipping_stops_a_move_that_has_gone_far_enough_and_never_one_that_went_
     logits, values = torch.zeros(1, 1, 2, requires_grad=True), torch.zeros(1, 3)
     old, advantages = torch.tensor([0.5 / ratio]).log(), torch.tensor([float(advantage)])
     batch = Batch(None, torch.tensor([[[0, 1]]]), torch.tensor([[0]]), old, advantages, values)
-    found, diagnostics = ppo_loss(logits, values, batch, 0.2, 0.0, torch.ones(3))
+    found, diagnostics = ppo_loss(logits, values, batch, LossWeights(0.2, 0.0, torch.ones(3)))
     found.backward()
     assert found.item() == pytest.approx(loss) and diagnostics[4] == (abs(ratio - 1) > 0.2)
     assert logits.grad.ravel().tolist() == pytest.approx([slope / 2, -slope / 2])
@@ -90,7 +98,7 @@ def test_extreme_logits_over_720_actions(scale):
     batch = Batch(
         None, actions, torch.tensor(slots)[:, None], torch.tensor(log_probs), torch.ones(8), torch.zeros(8, 3)
     )
-    loss, diagnostics = ppo_loss(logits, torch.zeros(8, 3), batch, 0.2, 0.1, torch.ones(3))
+    loss, diagnostics = ppo_loss(logits, torch.zeros(8, 3), batch, LossWeights(0.2, 0.1, torch.ones(3)))
     loss.backward()
     assert slots.max() < 5 and loss.isfinite() and logits.grad.isfinite().all() and abs(diagnostics[3]) < 1e-6
     assert not log_policy(logits, actions)[1][..., 5:].any() and not logits.grad[..., 5:].any()
@@ -139,11 +147,11 @@ def test_the_mlps_compiled_layers_give_the_gradients_of_torchs_own(observation):
     game = LostCities(Rules(observation=observation))
     model = networks.build(arranged(game.encoding(), "mlp"), 35, 3, seed=0)
     (observations, actions), gradients = inputs(game), []
-    for dtype in (torch.float32, torch.float64):  # Only float32 is compiled.
-        hidden, values = model.to(dtype)(observations.flatten(1).to(dtype))
-        loss = (model.logits(hidden, actions).sin() * (actions >= 0)).sum() + values.square().sum()
+    for forward in (CompiledMLP(model, model.policy.weight), model):
+        hidden, values = forward(observations.flatten(1))
+        loss = (forward.logits(hidden, actions).sin() * (actions >= 0)).sum() + values.square().sum()
         gradients.append(torch.autograd.grad(loss, list(model.parameters())))
-    torch.testing.assert_close(*gradients, atol=1e-4, rtol=1e-4, check_dtype=False)
+    torch.testing.assert_close(*gradients, atol=1e-4, rtol=1e-4)
 
 
 def test_muon_evens_out_singular_values():
@@ -155,7 +163,7 @@ def test_muon_evens_out_singular_values():
 @pytest.mark.parametrize("fused", [False, True])
 def test_muon_steps_along_the_orthogonalised_momentum_and_leaves_the_rest_to_adam(fused):
     model, dice = networks.build(LostCities().encoding(), 8, 1, seed=0), torch.Generator().manual_seed(0)
-    optimizer = Optimizer(model, PPOConfig(optimizer="muon", max_grad_norm=1e6, fused=fused))
+    optimizer = fastest_passes(model, PPOConfig(optimizer="muon", max_grad_norm=1e6, fused=fused)).optimizer
     first, second = ({p: torch.randn(p.shape, generator=dice) for p in optimizer.parameters} for _ in range(2))
 
     def step(gradients):
@@ -178,31 +186,31 @@ def test_muon_steps_along_the_orthogonalised_momentum_and_leaves_the_rest_to_ada
 @pytest.mark.parametrize("observation", ["symmetric", "flat901", "flat_top"])
 def test_any_observation_trains_and_plays_with_either_network(observation, network, tmp_path):
     game = LostCities(Rules(observation=observation))
-    learner = PPO(game, rewards.win, PPOConfig(**SMALL | {"rollout": 16}, network=network))
+    learner = ppo(game, rewards.win, PPOConfig(**SMALL | {"rollout": 16}, network=network))
     learner.advance()
     files.save(learner.agent(), tmp_path / "agent.npz")
-    agent, shard = files.load(tmp_path), learner.shards[0]
+    agent, shard = files.load(tmp_path), learner.collectors[0]
     assert (agent.network, agent.design) == (network, None)
-    shard.play(learner.network)
+    learner.collect()
     np.testing.assert_allclose(agent.evaluate(game, shard.before[3])[1], shard.values[3], atol=1e-4)
     assert Duel(LostCities(), agent, Baseline("random")).play(streams(2)).summary()["games"] == 4
     config = compose(["game=lostcities", f"agent.init={tmp_path}"])
-    np.testing.assert_equal(learners.build(config, learners.check(config)).agent().weights, agent.weights)
+    np.testing.assert_equal(named_agents.build(config, named_agents.check(config)).agent().weights, agent.weights)
 
 
 def test_a_network_that_cannot_read_the_observation_is_refused():
     with pytest.raises(CardlabError, match="interchangeable groups"):
-        PPO(Blackjack(), rewards.win, PPOConfig(network="shared"))
+        ppo(Blackjack(), rewards.win, PPOConfig(network="shared"))
     with pytest.raises(CardlabError, match="changes the size"):
-        PPO(LostCities(), rewards.win, PPOConfig(network="mlp", mix=({"suits": 5}, {"suits": 6})))
+        ppo(LostCities(), rewards.win, PPOConfig(network="mlp", mix=({"suits": 5}, {"suits": 6})))
     with pytest.raises(CardlabError, match="cannot play these rules"):
-        PPO(LostCities(), rewards.win, PPOConfig(network="mlp")).agent().check(LostCities(Rules(suits=6)))
+        ppo(LostCities(), rewards.win, PPOConfig(network="mlp")).agent().check(LostCities(Rules(suits=6)))
 
 
 def test_the_default_recipe_starts_from_a_released_agent():
     config = compose(["game=lostcities", f"agent.init={DATA / 'v1' / 'lostcities'}"])
-    company = learners.check(config)
-    learner = learners.build(config, company)
+    company = named_agents.check(config)
+    learner = named_agents.build(config, company)
     np.testing.assert_equal(learner.agent().weights, company.init.weights)
     assert np.isfinite(learner.advance()["referee_loss"])
 
@@ -214,31 +222,41 @@ FUSED = {"optimizer": "muon", "referee": 8, "fused": True}
 def test_only_the_seed_decides_the_weights(extra):
     def weights(seed, threads):
         torch.rand(threads)
-        learner = PPO(LostCities(), rewards.win, PPOConfig(**SMALL | extra), seed, threads)
+        learner = ppo(LostCities(), rewards.win, PPOConfig(**SMALL | extra), seed, threads)
         finish(learner)
         return learner.state_dict()["weights"].tobytes()
 
     assert weights(0, 1) == weights(0, 2) != weights(1, 1)
 
 
+def test_training_leaves_the_callers_torch_threads_as_they_were():
+    before = torch.get_num_threads()
+    torch.set_num_threads(3)
+    try:
+        ppo(LostCities(), rewards.win, PPOConfig(**SMALL), threads=2).advance()
+        assert torch.get_num_threads() == 3
+    finally:
+        torch.set_num_threads(before)
+
+
 def test_against_an_opponent_only_the_learners_turns_are_learned_from():
-    learner = PPO(LostCities(), rewards.win, PPOConfig(**SMALL), opponent=Baseline("heuristic"))
+    learner = ppo(LostCities(), rewards.win, PPOConfig(**SMALL), opponent=Baseline("heuristic"))
     finish(learner)
-    shard = learner.shards[0]
+    shard = learner.collectors[0]
     assert (shard.before["mover"] == shard.seats).all() and shard.after["done"].any()
 
 
 def test_ppo_learns_blackjack():
     game = Blackjack()
     config = PPOConfig(steps=1_500_000, envs=2048, rollout=16, minibatch=4096, entropy=0.02, entropy_end=0)
-    learner, solution = PPO(game, rewards.win, config), solve(game.rules)
+    learner, solution = ppo(game, rewards.win, config), solve(game.rules)
     finish(learner)
     assert solution.optimal_value - solution.value(policy_of(learner.agent(), game)) < 0.005
 
 
 def test_lost_cities_training_gets_stronger():
     config = compose(["game=lostcities", "agent.steps=400_000", "agent.envs=128", "threads=1", "device=cpu"])
-    learner = learners.build(config, learners.Company())
+    learner = named_agents.build(config, named_agents.NamedAgents())
 
     def margin():
         return Duel(config.game, learner.agent(), Baseline("heuristic")).play(streams(200)).summary()["margin"]
@@ -254,13 +272,10 @@ def test_lost_cities_training_gets_stronger():
 @pytest.mark.parametrize("optimizer", ["adam", "muon"])
 def test_cuda_makes_the_update_that_the_cpu_makes(observation, optimizer):
     game, config = LostCities(Rules(observation=observation)), PPOConfig(**SMALL, optimizer=optimizer)
-    cpu, cuda = (PPO(game, rewards.win, config, device=device) for device in ("cpu", "cuda"))
-    batches, rows, _ = zip(*map(cpu.collect, cpu.shards), strict=True)
-    start = cpu.state_dict()["weights"]
-    expected = cpu.update(batches, rows)
-    assert cuda.update([Batch(*(field.cuda() for field in batch)) for batch in batches], rows) == pytest.approx(
-        expected, abs=1e-3
-    )
+    cpu, cuda = (ppo(game, rewards.win, config, device=device) for device in ("cpu", "cuda"))
+    rollouts, start = cpu.collect(), cpu.state_dict()["weights"]
+    on_gpu = [rollout._replace(batch=Batch(*(field.cuda() for field in rollout.batch))) for rollout in rollouts]
+    assert cuda.update_policy(on_gpu) == pytest.approx(cpu.update_policy(rollouts), abs=1e-3)
     steps = [learner.state_dict()["weights"] - start for learner in (cpu, cuda)]
     assert np.linalg.norm(steps[0] - steps[1]) < 0.05 * np.linalg.norm(steps[0])
 
@@ -268,6 +283,6 @@ def test_cuda_makes_the_update_that_the_cpu_makes(observation, optimizer):
 @pytest.mark.gpu
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
 def test_cuda_trains_on_the_device_from_pinned_buffers():
-    learner = PPO(LostCities(), rewards.win, PPOConfig(**SMALL), threads=2, device="cuda")
+    learner = ppo(LostCities(), rewards.win, PPOConfig(**SMALL), threads=2, device="cuda")
     assert np.isfinite(finish(learner)["value_loss"])
-    assert learner.optimizer.weights.is_cuda and torch.from_numpy(learner.shards[0].observations).is_pinned()
+    assert learner.policy.optimizer.weights.is_cuda and torch.from_numpy(learner.collectors[0].observations).is_pinned()

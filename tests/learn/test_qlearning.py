@@ -8,19 +8,21 @@ import cardlab
 from cardlab import CardlabError
 from cardlab.blackjack.strategy import policy_of
 from cardlab.core.jit import inline
-from cardlab.games.base import Tabular
+from cardlab.games.abilities import Tabular
 from cardlab.games.blackjack import Blackjack, Rules
 from cardlab.games.blackjack.solver import solve
 from cardlab.games.casino import Casino
 from cardlab.games.casino import Rules as CasinoRules
-from cardlab.learn.montecarlo import MonteCarlo
-from cardlab.learn.qlearning import STEP_SIZE, VALUE, QLearning, updated
-from cardlab.learn.sarsa import Sarsa
-from cardlab.learn.table_config import OnPolicyConfig, QLearningConfig
+from cardlab.learn.base import Task
+from cardlab.learn.tabular.config import OnPolicyConfig, QLearningConfig
+from cardlab.learn.tabular.learner import STEP_SIZE, VALUE, updated
+from cardlab.learn.tabular.montecarlo import MonteCarlo
+from cardlab.learn.tabular.qlearning import QLearning
+from cardlab.learn.tabular.sarsa import Sarsa
 
 
 def trained(game, kind=QLearning, **settings):
-    learner = kind(game, QLearningConfig(**settings))
+    learner = kind(Task(game, QLearningConfig(**settings)))
     while learner.progress < learner.budget:
         learner.advance()
     return learner
@@ -36,7 +38,7 @@ def test_epsilon_shrinks_after_each_game():
 
 
 def test_a_constant_step_stays_constant_and_a_last_step_uses_the_reward_alone():
-    learner = QLearning(Blackjack(), QLearningConfig(games=1, alpha=0.25, gamma=0.5))
+    learner = QLearning(Task(Blackjack(), QLearningConfig(games=1, alpha=0.25, gamma=0.5)))
     learner.table[..., VALUE] = 8.0
     learner.advance()
     assert (learner.table[..., STEP_SIZE] == 0.25).all()
@@ -89,7 +91,7 @@ def test_only_the_on_policy_learners_value_their_own_exploring(kind, going_on):
 def test_sarsa_looks_at_the_table_and_monte_carlo_at_the_return(kind, first):
     seen = set()
     for seed in range(20):
-        learner = kind(TWO_STEPS, QLearningConfig(games=1, gamma=0.5), seed)
+        learner = kind(Task(TWO_STEPS, QLearningConfig(games=1, gamma=0.5), seed=seed))
         learner.table[..., VALUE] = 8.0
         learner.advance()
         seen.add(learner.table[0, :, VALUE].min())

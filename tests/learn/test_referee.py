@@ -3,15 +3,14 @@ import pytest
 import torch
 
 import cardlab
-from cardlab.agents import files
+from cardlab.agents.trained import files
 from cardlab.games import rewards
 from cardlab.games.base import take
 from cardlab.games.lostcities import LostCities, Rules, engine
-from cardlab.learn import advantages
-from cardlab.learn.config import PPOConfig
-from cardlab.learn.ppo import PPO
+from cardlab.learn.ppo import advantages
+from cardlab.learn.ppo.config import PPOConfig
 from tests.helpers import midgame, streams
-from tests.learn.test_ppo import SMALL, finish
+from tests.learn.test_ppo import SMALL, finish, ppo
 
 REFEREED = PPOConfig(**SMALL, referee=8, forecast_weight=0.25, optimizer="muon")
 
@@ -19,7 +18,7 @@ REFEREED = PPOConfig(**SMALL, referee=8, forecast_weight=0.25, optimizer="muon")
 def surprises(game, before):
     after = before.copy()
     game.step(after, game.baselines()["heuristic"](before, streams(len(before))))
-    return game.open_view().surprises(before, after)
+    return game.open_view().chance_residuals(before, after)
 
 
 @pytest.mark.parametrize("suits", [5, 6])
@@ -64,9 +63,9 @@ def test_a_trained_referee_takes_most_of_the_noise_out_of_the_advantages():
         config = PPOConfig(
             envs=64, rollout=128, shards=1, width=champion.width, layers=champion.layers, referee=referee
         )
-        learner = PPO(LostCities(), lambda turn: (rewards.diff(turn) + 120 * turn.result) / 110, config, init=champion)
-        batch, rows, figures = learner.collect(learner.shards[0])
-        return (1 - figures["explained_variance"]) * batch.targets[rows, 0].var()
+        learner = ppo(LostCities(), lambda turn: (rewards.diff(turn) + 120 * turn.result) / 110, config, init=champion)
+        batch, rows, metrics, _ = learner.collect()[0]
+        return (1 - metrics["explained_variance"]) * batch.targets[rows, 0].var()
 
     assert noise(len(champion.referee["value.weight"])) < noise(0) / 5
 
@@ -84,22 +83,22 @@ def test_a_seat_that_is_paid_for_its_own_score_is_not_charged_for_the_others_luc
     """The referee here prices cards at random, so its luck says nothing about anyone's reward."""
 
     def noise(reward):
-        learner = PPO(LostCities(), reward, PPOConfig(envs=64, rollout=128, shards=1, referee=8, gae_lambda=0))
-        learner.referee.policy.bias.data.normal_(0, 100, generator=torch.Generator().manual_seed(0))
-        return learner.collect(learner.shards[0])[2]["advantage_spread"] ** 2
+        learner = ppo(LostCities(), reward, PPOConfig(envs=64, rollout=128, shards=1, referee=8, gae_lambda=0))
+        learner.referee.network.policy.bias.data.normal_(0, 100, generator=torch.Generator().manual_seed(0))
+        return learner.collect()[0].metrics["advantage_spread"] ** 2
 
     assert noise(rewards.score) < 0.6 * noise(rewards.diff)
 
 
 def test_a_resumed_run_and_its_agent_file_keep_the_referee(tmp_path):
-    unbroken, first, second = (PPO(LostCities(), rewards.win, REFEREED, threads=threads) for threads in (1, 2, 2))
+    unbroken, first, second = (ppo(LostCities(), rewards.win, REFEREED, threads=threads) for threads in (1, 2, 2))
     start = unbroken.agent().referee
     finish(unbroken)
     first.advance()
     second.load_state_dict(first.state_dict())
     finish(second)
     files.save(second.agent(), tmp_path / "agent.npz")
-    stored = PPO(LostCities(), rewards.win, REFEREED, init=files.load(tmp_path)).agent()
+    stored = ppo(LostCities(), rewards.win, REFEREED, init=files.load(tmp_path)).agent()
     np.testing.assert_equal(stored.weights, unbroken.agent().weights)
     np.testing.assert_equal(stored.referee, unbroken.agent().referee)
     assert all((start[name] != value).any() for name, value in stored.referee.items())
@@ -108,5 +107,5 @@ def test_a_resumed_run_and_its_agent_file_keep_the_referee(tmp_path):
 @pytest.mark.gpu
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
 def test_the_referee_learns_on_cuda():
-    learner = PPO(LostCities(), rewards.win, REFEREED, device="cuda")
-    assert np.isfinite(finish(learner)["referee_loss"]) and learner.referee.value.bias.is_cuda
+    learner = ppo(LostCities(), rewards.win, REFEREED, device="cuda")
+    assert np.isfinite(finish(learner)["referee_loss"]) and learner.referee.network.value.bias.is_cuda

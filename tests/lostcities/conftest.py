@@ -9,8 +9,8 @@ import pytest
 import uvicorn
 
 import cardlab
-from cardlab.lostcities import advice
-from cardlab.lostcities.search import Effort
+from cardlab.lostcities.coach import advice
+from cardlab.lostcities.search.agent import Effort
 from cardlab.web.app import create_app
 from tests.helpers import wait_for
 

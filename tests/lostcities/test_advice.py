@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 import cardlab
 from cardlab import CardlabError
 from cardlab.games.lostcities import LostCities
-from cardlab.lostcities import typed
-from cardlab.lostcities.review import review
-from cardlab.lostcities.saved import SavedGame
-from cardlab.lostcities.search import Effort, Search
+from cardlab.lostcities.coach.review import review
+from cardlab.lostcities.records.saved import SavedGame
+from cardlab.lostcities.search.agent import Effort, Search
+from cardlab.positions import typed
 from tests.helpers import DATA, POSITION, last_card
 
 SAVED = json.loads((DATA / "v1" / "game.json").read_text())

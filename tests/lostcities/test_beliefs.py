@@ -5,8 +5,8 @@ import cardlab
 from cardlab.agents.base import read_position
 from cardlab.games.lostcities import LostCities, Rules, engine
 from cardlab.games.lostcities.cards import COUNT, make_card, values_in
-from cardlab.lostcities import hands
-from cardlab.lostcities.beliefs import Beliefs, hidden_hands, self_play
+from cardlab.lostcities.search import belief_model
+from cardlab.lostcities.search.beliefs import Beliefs, hidden_hands, self_play
 from tests.helpers import POSITION, midgame
 
 
@@ -53,11 +53,11 @@ def test_the_belief_model_is_blind_to_the_real_hand_and_to_the_names_of_colours(
     game, beliefs = LostCities(), Beliefs(cardlab.load("heuristic"), 5)
     states = midgame(game, 10, 24, "heuristic")
     guesses = beliefs.guess(states, 4, np.random.default_rng(0))
-    scores = hands.log_odds(hands.shipped(), *hands.describe(states, guesses))
+    scores = belief_model.log_odds(belief_model.shipped(), *belief_model.describe(states, guesses))
     engine.redeal_unseen(states)
     for part in ("hand", "known", "laid"):
         states[part][:, :, :5] = states[part][:, :, 4::-1]
     for part in ("piled", "pile"):
         states[part][:, :5] = states[part][:, 4::-1]
-    again = hands.log_odds(hands.shipped(), *hands.describe(states, guesses[..., ::-1]))
+    again = belief_model.log_odds(belief_model.shipped(), *belief_model.describe(states, guesses[..., ::-1]))
     assert scores.std() > 0.1 and again == pytest.approx(scores, abs=1e-4)

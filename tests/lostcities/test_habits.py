@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import cardlab
-from cardlab.arena.intervals import mean_interval, ratio_interval
 from cardlab.arena.play import turns
+from cardlab.arena.stats.intervals import mean_interval, ratio_interval
 from cardlab.games.lostcities import LostCities, Rules, notation
 from cardlab.games.streams import Purpose, spawn
 from cardlab.report import habits

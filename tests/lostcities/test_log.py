@@ -12,12 +12,12 @@ import cardlab
 from cardlab import CardlabError
 from cardlab.games.lostcities import LostCities, Rules
 from cardlab.games.lostcities.history import describe_turn
-from cardlab.lostcities.facts import facts
-from cardlab.lostcities.log import read_log
-from cardlab.lostcities.record import write_log
-from cardlab.lostcities.saved import SavedGame, read_record
-from cardlab.lostcities.view import step
-from cardlab.lostcities.words import explain
+from cardlab.lostcities.coach.facts import facts
+from cardlab.lostcities.coach.words import explain
+from cardlab.lostcities.records.log import read_log
+from cardlab.lostcities.records.record import write_log
+from cardlab.lostcities.records.saved import SavedGame, read_record
+from cardlab.lostcities.web.view import step
 from cardlab.positions import typed
 from tests.helpers import DATA, POSITION, ROOT, last_card, streams
 

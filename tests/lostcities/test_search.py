@@ -6,7 +6,7 @@ from cardlab.agents.base import read_position
 from cardlab.arena.duel import Duel
 from cardlab.arena.play import turns
 from cardlab.games.lostcities import LostCities, Rules, engine
-from cardlab.lostcities.search import Effort, Search
+from cardlab.lostcities.search.agent import Effort, Search
 from tests.helpers import last_card, midgame, streams
 
 LIGHT = Effort(turns=3000, least_prior=0.0)

@@ -1,1 +1,1 @@
-from tests.workflow.clones import checkout, clone  # noqa: F401
+from tests.workflow.pipeline.clones import checkout, clone  # noqa: F401

@@ -1,5 +1,5 @@
 """What plays: fixed policies, tables, networks and outside programs."""
 
-from cardlab.core.plugins import register_network
+from cardlab.core.user_code import register_network
 
 __all__ = ["register_network"]

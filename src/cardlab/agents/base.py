@@ -11,6 +11,7 @@ import numpy as np
 from cardlab import games
 from cardlab.core import catalogue
 from cardlab.core.errors import CardlabError, shown
+from cardlab.games import abilities
 from cardlab.games.base import Game, States, take
 from cardlab.games.streams import Purpose, spawn
 
@@ -45,7 +46,7 @@ class Agent(ABC):
         """
         game, states = read_position(position)
         self.check(game)
-        seed = zlib.crc32(json.dumps(game.write_position(states[0])).encode())
+        seed = zlib.crc32(json.dumps(abilities.notation(game).write_position(states[0])).encode())
         move = self.choose(game, states, spawn(seed, Purpose.CHOICES, 1))[0]
         echo = {"id": position["id"]} if "id" in position else {}
         return {**echo, "move": game.write_move(move)}
@@ -72,8 +73,8 @@ def read_position(position: Mapping[str, Any]) -> tuple[Game, States]:
     if not isinstance(position, Mapping):
         raise CardlabError(f"a position must be an object with game and hand, not {shown(position)}")
     if "game" not in position:
-        raise CardlabError(f"game is missing: give one of {', '.join(catalogue.GAMES)}")
-    return games.find(position["game"]).read_position(position)
+        raise CardlabError(f"game is missing: give one of {', '.join(catalogue.PLUGINS)}")
+    return abilities.notation(games.find(position["game"])).read_position(position)
 
 
 class Baseline(Agent):

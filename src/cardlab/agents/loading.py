@@ -2,33 +2,38 @@
 
 import contextlib
 import os
-import pkgutil
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Protocol, runtime_checkable
 
-from cardlab.agents import files
 from cardlab.agents.base import Agent, Baseline
 from cardlab.agents.outside import DEFAULT_TIMEOUT, OutsideBot
-from cardlab.core import catalogue, plugins
+from cardlab.agents.trained import files
+from cardlab.core import catalogue, user_code
 from cardlab.core.errors import CardlabError, suggest
+from cardlab.games.registry import own_games
 
 AgentLike = Agent | str | os.PathLike[str]
 
-_BUILT_IN = {name: file for entry in catalogue.GAMES.values() for name, file in entry.agents.items()}
-BASELINES = ("random", "heuristic", *(name for name, file in _BUILT_IN.items() if file is None))
+BASELINES = ("random", "heuristic", *(name for name, file in catalogue.built_in_agents().items() if file is None))
 SEARCH_SUFFIX = "+search"
 MODEL_SCHEMES = ("models:/", "runs:/")
-_FETCH_MODEL = "cardlab.workflow.models:download"  # Only the workflow knows MLflow.
 
 
-def load(agent: str | os.PathLike[str], *, config_dir: plugins.Folder = None) -> Agent:
+@runtime_checkable
+class Searches(Protocol):
+    def search(self, policy: Agent, seed: int) -> Agent:
+        """The agent that improves on `policy` by looking ahead."""
+
+
+def load(agent: str | os.PathLike[str], *, config_dir: user_code.Folder = None) -> Agent:
     """Open an agent; its `act(position)` answers positions of the bot protocol.
 
     `agent` is a run folder, an `agent.npz`, an MLflow `models:/` URI, a built-in name such as
     `heuristic` or `champion`, any of those with `+search`, or `cmd:PROGRAM ARGS`. `config_dir`
     configures the game, observation or network of your own that it needs.
     """
-    plugins.load(config_dir)
+    user_code.load(config_dir)
     return load_agent(os.fspath(agent))
 
 
@@ -39,15 +44,29 @@ def load_agent(name: str, *, seed: int = 0, timeout: float = DEFAULT_TIMEOUT) ->
     if name.endswith(SEARCH_SUFFIX):
         policy = load_agent(name.removesuffix(SEARCH_SUFFIX))
         game = game_of(policy) or catalogue.default_game()
-        if search := catalogue.offer(game, "search"):
-            return search(policy, seed)
-        titles = " and ".join(catalogue.entry(other).title for other in catalogue.offering("search"))
-        raise CardlabError(f"{name}: search is for {titles}, which {policy.name} does not play")
+        if isinstance(plugin := catalogue.plugin(game), Searches):
+            return plugin.search(policy, seed)
+        raise CardlabError(f"{name}: search is for {catalogue.titles(Searches)}, which {policy.name} does not play")
     if name in BASELINES or _games_with_baseline(name):
         return Baseline(name)
-    agent = pkgutil.resolve_name(_FETCH_MODEL)(name) if name.startswith(MODEL_SCHEMES) else files.load(path_of(name))
+    agent = download(name) if name.startswith(MODEL_SCHEMES) else files.load(path_of(name))
     agent.name = name
     return agent
+
+
+def download(uri: str) -> files.Trained:
+    """The agent of an MLflow model. Only its weights are opened; the model's code never runs."""
+    from cardlab.store import models
+
+    with models.fetched(uri) as folder:
+        try:
+            return files.load(path := folder / files.FILE_NAME)
+        except CardlabError as error:
+            raise CardlabError(str(error).replace(str(path), uri)) from None
+
+
+def _built_in() -> list[str]:
+    return list(dict.fromkeys([*BASELINES, *catalogue.built_in_agents()]))
 
 
 @contextlib.contextmanager
@@ -72,19 +91,18 @@ def game_of(agent: Agent) -> str | None:
 
 def _games_with_baseline(name: str) -> list[str]:
     """The user's games that have a further fixed policy of this name. A built-in agent or a folder comes first."""
-    if name in (*BASELINES, *_BUILT_IN) or name.startswith(MODEL_SCHEMES) or os.path.exists(name):  # noqa: PTH110 - any name
+    if name in _built_in() or name.startswith(MODEL_SCHEMES) or os.path.exists(name):  # noqa: PTH110 - any name
         return []
-    own = {game: entry.game for game, entry in catalogue.GAMES.items() if not isinstance(entry.game, str)}
-    return [game for game, kind in own.items() if name in kind().baselines()]
+    return [game for game, kind in own_games().items() if name in kind().baselines()]
 
 
 def path_of(name: str) -> Path:
     """The file or run folder of a trained agent."""
-    if shipped := _BUILT_IN.get(name):
-        return Path(__file__).parents[1] / shipped
+    if shipped := catalogue.built_in_agents().get(name):
+        return shipped
     path = Path(name).expanduser()
     with contextlib.suppress(OSError):
         if name and path.exists():
             return path
-    hint = suggest(name, dict.fromkeys([*BASELINES, *_BUILT_IN]))
+    hint = suggest(name, _built_in())
     raise CardlabError(f"no agent {name!r}: there is no such run folder or file, nor a built-in agent; {hint}")

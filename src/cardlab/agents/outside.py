@@ -15,6 +15,7 @@ import numpy as np
 from cardlab.agents.base import Agent
 from cardlab.agents.protocol import MAX_LINE_BYTES, parse_line
 from cardlab.core.errors import CardlabError, shown
+from cardlab.games import abilities
 from cardlab.games.base import Game, States
 
 DEFAULT_TIMEOUT = 30.0  # seconds for a move
@@ -81,11 +82,12 @@ class OutsideBot(Agent):
         return reply["move"]
 
     def choose(self, game: Game, states: States, streams: np.ndarray) -> np.ndarray:
+        notation, reader = abilities.notation(game), abilities.move_reader(game)
         moves = np.empty(len(states), np.int32)
         for i, state in enumerate(states):
-            move = self._ask(game.write_position(state))
+            move = self._ask(notation.write_position(state))
             try:
-                moves[i] = game.read_move(state, move)
+                moves[i] = reader.read_move(state, move)
             except CardlabError as error:
                 raise BotError(self, f"played an illegal move: {error}") from None
         return moves

@@ -1,20 +1,20 @@
-"""The process in which an MLflow model plays with the code that it carries. See `workflow/pyfunc.py`."""
+"""The process in which an MLflow model plays with the code that it carries. See `workflow/tracking/pyfunc.py`."""
 
 import json
 from collections.abc import Iterable
 from pathlib import Path
 from typing import IO, Any
 
-from cardlab.agents import files
 from cardlab.agents.base import Agent
 from cardlab.agents.protocol import answer
-from cardlab.core import plugins
+from cardlab.agents.trained import files
+from cardlab.core import user_code
 from cardlab.core.errors import CardlabError
 
 
 def open_agent(path: str, imports: Iterable[str] = ()) -> Agent:
     for module in imports:
-        plugins.resolve(module, "the model's code")
+        user_code.resolve(module, "the model's code")
     agent = files.load(Path(path))
     agent.name = "the model"
     return agent

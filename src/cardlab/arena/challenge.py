@@ -2,10 +2,11 @@
 
 from cardlab.agents.base import Agent
 from cardlab.arena.duel import Duel
-from cardlab.arena.formatting import number, points
-from cardlab.arena.intervals import mean_interval
+from cardlab.arena.evaluation import exact_values
 from cardlab.arena.play import play
-from cardlab.arena.verdicts import Outcome, verdict
+from cardlab.arena.stats.formatting import number, points
+from cardlab.arena.stats.intervals import mean_interval
+from cardlab.arena.stats.verdicts import Outcome, verdict
 from cardlab.core.progress import progress_bar
 from cardlab.games.base import Game
 from cardlab.games.streams import Purpose, spawn
@@ -15,8 +16,8 @@ _ROUNDING = 1e-12  # Exact values closer than this are equal.
 
 def challenge(game: Game, agent: Agent, holder: Agent, deals: int, seed: int) -> tuple[bool, str]:
     """The answer and its evidence: by exact value where the game has a solver, and otherwise by a 95% interval."""
-    if exact := game.offer("exact"):
-        gap = exact(agent, game)["exact_value"] - exact(holder, game)["exact_value"]
+    if exact := exact_values(agent, game):
+        gap = exact["exact_value"] - exact_values(holder, game)["exact_value"]
         return gap > _ROUNDING, f"its exact value is {number(gap, 7)} a hand against {holder.name}"
     streams = spawn(seed, Purpose.SELECTION, deals)
     if game.seats == 1:

@@ -12,7 +12,7 @@ from cardlab.agents.base import Agent
 from cardlab.agents.loading import AgentLike, game_of, opened
 from cardlab.agents.outside import DEFAULT_TIMEOUT
 from cardlab.arena.tournament import round_robin
-from cardlab.core import catalogue, plugins, settings
+from cardlab.core import catalogue, settings, user_code
 from cardlab.core.errors import CardlabError
 from cardlab.core.progress import progress_bar
 from cardlab.games.base import Game
@@ -32,7 +32,7 @@ def compare(
     seed: int = 0,
     game: str | None = None,
     timeout: float = DEFAULT_TIMEOUT,
-    config_dir: plugins.Folder = None,
+    config_dir: user_code.Folder = None,
     **rules: Any,
 ) -> dict[str, Any]:
     """Play every agent against every other on paired deals: what `cardlab arena --json` prints.
@@ -43,7 +43,7 @@ def compare(
     terms = settings.parse(_Terms, {"deals": deals, "seed": seed, "timeout": timeout})
     if len(agents) < 2:
         raise CardlabError("the arena needs two or more agents")
-    plugins.load(config_dir)
+    user_code.load(config_dir)
     with contextlib.ExitStack() as stack:
         loaded = [stack.enter_context(opened(agent, seed=terms.seed, timeout=terms.timeout)) for agent in agents]
         played = choose_game(loaded, game, rules)

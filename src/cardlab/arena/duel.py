@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from cardlab.agents.base import Agent
-from cardlab.arena.intervals import Estimate, mean_interval, rate_interval, ratio_interval
 from cardlab.arena.play import play
+from cardlab.arena.stats.intervals import Estimate, mean_interval, rate_interval, ratio_interval
 from cardlab.games.base import Game
 
 

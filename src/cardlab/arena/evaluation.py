@@ -3,16 +3,16 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
 from cardlab.agents.base import Agent, Baseline
-from cardlab.arena import payoffs
 from cardlab.arena.duel import Duel
-from cardlab.arena.intervals import mean_interval
 from cardlab.arena.play import play
-from cardlab.core import storage
+from cardlab.arena.stats import payoffs
+from cardlab.arena.stats.intervals import mean_interval
+from cardlab.core import catalogue, storage
 from cardlab.core.errors import CardlabError
 from cardlab.core.settings import bounded
 from cardlab.games.base import Game
@@ -23,6 +23,17 @@ BASELINES = storage.Format("cardlab baselines", 1)
 _ASSIGNMENT_GAMES = 100
 _MONITOR_DEALS = 200
 _DEALS_AGAINST_ITSELF = 1000
+
+
+@runtime_checkable
+class Solves(Protocol):
+    def exact(self, agent: Agent, game: Any) -> dict[str, float]:
+        """The agent's `exact_value`, the `optimal_value`, and the `regret`, which is their difference."""
+
+
+def exact_values(agent: Agent, game: Game) -> dict[str, float]:
+    """Empty unless the game's plugin solves it."""
+    return plugin.exact(agent, game) if isinstance(plugin := catalogue.plugin(game.name), Solves) else {}
 
 
 @dataclass(frozen=True)
@@ -101,8 +112,8 @@ def monitor(game: Game, rival: Agent | None = None) -> Callable[[Agent], dict[st
     )
 
     def grade(agent: Agent) -> dict[str, float]:
-        if exact := game.offer("exact"):
-            return {"regret": exact(agent, game)["regret"]}
+        if exact := exact_values(agent, game):
+            return {"regret": exact["regret"]}
         if game.seats == 1:
             return {"greedy_winnings": _alone(game, agent, deals)["winnings"]["mean"]}
         metrics: dict[str, float] = {}
@@ -118,7 +129,7 @@ def monitor(game: Game, rival: Agent | None = None) -> Callable[[Agent], dict[st
 def _alone(game: Game, agent: Agent, deals: np.ndarray) -> dict[str, Any]:
     winnings = play(game, [agent], deals)["result"][:, 0]
     return {
-        **(exact(agent, game) if (exact := game.offer("exact")) else {}),
+        **exact_values(agent, game),
         "winnings_100": float(winnings[:_ASSIGNMENT_GAMES].sum()),
         "games": len(deals),
         "winnings": mean_interval(winnings)._asdict(),

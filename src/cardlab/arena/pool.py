@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from cardlab.agents.base import Agent
-from cardlab.arena import payoffs
 from cardlab.arena.duel import Duel
+from cardlab.arena.stats import payoffs
 from cardlab.games.base import Game
 from cardlab.games.streams import Purpose, spawn
 

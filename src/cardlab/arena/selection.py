@@ -6,9 +6,9 @@ from typing import Generic, NamedTuple, TypeVar
 import numpy as np
 
 from cardlab.agents.base import Agent
-from cardlab.arena import payoffs, verdicts
 from cardlab.arena.duel import Duel
-from cardlab.arena.intervals import mean_interval
+from cardlab.arena.stats import payoffs, verdicts
+from cardlab.arena.stats.intervals import mean_interval
 from cardlab.core.errors import CardlabError
 from cardlab.games.base import Game
 from cardlab.games.streams import Purpose, spawn

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from cardlab.arena import payoffs
-from cardlab.arena.formatting import number, points
+from cardlab.arena.stats import payoffs
+from cardlab.arena.stats.formatting import number, points
 from cardlab.arena.text import describe_duel
 from cardlab.core import catalogue
 from cardlab.games.base import Game
@@ -19,7 +19,7 @@ def headline(game: Game, metrics: Mapping[str, Any]) -> dict[str, Any]:
     duel, against_random = metrics["vs_heuristic"], metrics["vs_random"]
     return {
         **{name: duel[name] for name in (*payoffs.deciding(game, [duel]), "margin")},
-        **{name: duel[name] for name in catalogue.leading_figures(duel)},
+        **{name: duel[name] for name in catalogue.leading_statistics(duel)},
         **{f"{name}_vs_random": against_random[name]["mean"] for name in payoffs.deciding(game, [against_random])},
     }
 

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from cardlab.arena import payoffs
-from cardlab.arena.formatting import number, percent, points
+from cardlab.arena.stats import payoffs
+from cardlab.arena.stats.formatting import number, percent, points
 from cardlab.core import catalogue
 
 _BRACKETS = "Brackets are 95% intervals over pairs of games. In a win rate, a draw or stall counts as half a win."
@@ -15,7 +15,7 @@ def describe_duel(duel: Mapping[str, Any]) -> str:
     parts = [f"wins {percent(duel['win_rate'])}", f"margin {points(duel['margin'])}"]
     if payoffs.has_winnings(duel):
         parts.append(f"winnings {points(duel['winnings'])}")
-    parts += [f"{duel[name]:.1f} {title}" for name, title in catalogue.leading_figures(duel).items()]
+    parts += [f"{duel[name]:.1f} {title}" for name, title in catalogue.leading_statistics(duel).items()]
     return ", ".join(parts)
 
 

@@ -8,11 +8,11 @@ import numpy as np
 
 from cardlab.agents.base import Agent
 from cardlab.agents.outside import BotError
-from cardlab.arena import payoffs
 from cardlab.arena.duel import Duel
-from cardlab.arena.intervals import Estimate
-from cardlab.arena.ratings import elo_ratings, point_ratings
-from cardlab.arena.verdicts import Outcome, undeclared, verdict
+from cardlab.arena.stats import payoffs
+from cardlab.arena.stats.intervals import Estimate
+from cardlab.arena.stats.ratings import elo_ratings, point_ratings
+from cardlab.arena.stats.verdicts import Outcome, undeclared, verdict
 from cardlab.games.base import Game
 
 Pairing = tuple[int, int]

@@ -38,6 +38,6 @@ def weigh(agent: Agent, game: Blackjack, state: States, seed: int = 0) -> dict[s
     return {"move": game.write_move(move), "moves": exact_moves(game, state)}
 
 
-def explain(advice: dict[str, Any], judge: str) -> str:
+def explain(advice: dict[str, Any], adviser: str) -> str:
     values = (f"  {row['move']:<5}{row['value']:+.4f}" for row in advice["moves"])
-    return "\n".join([f"{judge} would {advice['move']}. Exact values with one deck:", *values])
+    return "\n".join([f"{adviser} would {advice['move']}. Exact values with one deck:", *values])

@@ -14,11 +14,13 @@ from cardlab.blackjack.advice import exact_moves
 from cardlab.blackjack.seat import Seat, Sitting, View
 from cardlab.core import storage
 from cardlab.core.errors import CardlabError
+from cardlab.games import abilities
 from cardlab.games.base import Game, States
 from cardlab.games.blackjack import Blackjack, engine, hands
 from cardlab.games.blackjack.solver import solve
-from cardlab.learn.qlearning import QLearning
-from cardlab.learn.table_config import QLearningConfig
+from cardlab.learn.base import Task
+from cardlab.learn.tabular.config import QLearningConfig
+from cardlab.learn.tabular.qlearning import QLearning
 
 FORMAT = storage.Format("cardlab blackjack", 1)
 _QUICK_GAMES = 10_000_000  # about a second, and few enough that the learner still errs at times
@@ -43,7 +45,7 @@ class _HitOrStay(Seat[Sitting]):
     def agent(self) -> Agent:
         if self._agent:
             return self._agent
-        learner = QLearning(self.game, QLearningConfig(games=_QUICK_GAMES))
+        learner = QLearning(Task(self.game, QLearningConfig(games=_QUICK_GAMES)))
         while learner.progress < learner.budget:
             learner.advance()
         return dataclasses.replace(learner.agent(), name=f"Q-learning after {_QUICK_GAMES:,} hands")
@@ -84,7 +86,7 @@ def replay(game: Game, sitting: Sitting) -> list[States]:
         if states[-1]["done"][0]:
             raise CardlabError("there are moves after the hand's end")
         states.append(states[-1].copy())
-        game.step(states[-1], np.array([game.read_move(states[-1][0], move)], np.int32))
+        game.step(states[-1], np.array([abilities.move_reader(game).read_move(states[-1][0], move)], np.int32))
     return states
 
 

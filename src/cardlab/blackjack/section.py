@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from cardlab.agents.base import Agent
-from cardlab.agents.table import TableAgent
+from cardlab.agents.trained.table import TableAgent
 from cardlab.arena.play import play
 from cardlab.blackjack import strategy
 from cardlab.games.blackjack import Blackjack, hands

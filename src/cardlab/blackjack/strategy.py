@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cardlab.agents.base import Agent, Baseline
-from cardlab.agents.files import Trained
-from cardlab.agents.table import TableAgent
+from cardlab.agents.trained.base import TrainedAgent
+from cardlab.agents.trained.network import NetworkAgent
+from cardlab.agents.trained.table import TableAgent
 from cardlab.games.blackjack import Blackjack, hands
 from cardlab.games.blackjack.rules import HIT, STAY, Rules
 from cardlab.games.blackjack.solver import solve
@@ -87,7 +88,7 @@ def advice(cell: Cell) -> str:
     return better if gap > 0.995 else f"{better}, some hands"
 
 
-def table(agent: Trained) -> tuple[list[str], list[list[Any]]]:
+def table(agent: TrainedAgent) -> tuple[list[str], list[list[Any]]]:
     """A row for each of the agent's states, with its value for each move. `cardlab grade` reads it back."""
     game = agent.trained_on
     assert isinstance(game, Blackjack)
@@ -95,6 +96,7 @@ def table(agent: Trained) -> tuple[list[str], list[list[Any]]]:
     if isinstance(agent, TableAgent):
         own = agent.values[game.table_rows(states)]
     else:  # A network's logits rank the moves as values would. Rounding makes them the same on every processor.
+        assert isinstance(agent, NetworkAgent)
         own = agent.evaluate(game, states, precise=True)[0].round(6)
     parts, keys, rows = view(game.rules.state if game.rules.state in PARTS else "cards")
     deciding, values = np.repeat(hands.SIZE >= 2, hands.KINDS), np.zeros((len(keys), 2))

@@ -54,9 +54,9 @@ def weigh(agent: Agent, game: Casino, state: States, seed: int = 0) -> dict[str,
     return {"move": game.write_move(move), "moves": exact_moves(game, state), "rules": game.table_rules()}
 
 
-def explain(advice: dict[str, Any], judge: str) -> str:
+def explain(advice: dict[str, Any], adviser: str) -> str:
     values = (f"  {row['move']:<10}{row['value']:+.4f}" for row in advice["moves"])
-    return "\n".join([f"{judge} would {advice['move']}. Exact values:", *values, describe(Rules(**advice["rules"]))])
+    return "\n".join([f"{adviser} would {advice['move']}. Exact values:", *values, describe(Rules(**advice["rules"]))])
 
 
 def describe(rules: Rules) -> str:

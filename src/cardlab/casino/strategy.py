@@ -5,8 +5,9 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from cardlab.agents.base import Agent, Baseline
-from cardlab.agents.files import Trained
-from cardlab.agents.table import TableAgent
+from cardlab.agents.trained.base import TrainedAgent
+from cardlab.agents.trained.files import Trained
+from cardlab.agents.trained.table import TableAgent
 from cardlab.casino.fitting import fit, weights_of
 from cardlab.games.blackjack import hands
 from cardlab.games.blackjack.views import PARTS
@@ -122,10 +123,10 @@ def _notes(cells: Cells, rules: Rules) -> list[str]:
     return notes
 
 
-def table(agent: Trained) -> tuple[list[str], list[list[Any]]]:
+def table(agent: TrainedAgent) -> tuple[list[str], list[list[Any]]]:
     """A row for each of the agent's states, with its value for each legal move."""
     game = agent.trained_on
-    assert isinstance(game, Casino)
+    assert isinstance(game, Casino) and isinstance(agent, Trained)
     _, spot, dealer = views.view(game.rules)
     states, hand, legal = game.situations(spot, dealer), spots.HAND[spot], game.rules.legal[spot]
     # A network's logits rank the moves as values would. Rounding makes them the same on every processor.

@@ -13,5 +13,5 @@ def main(argv: Sequence[str] | None = None) -> int:
     with user_errors():
         arguments = parse(argv)
         if arguments.config_dir and "overrides" not in arguments:  # Overrides name the modules that they need.
-            pkgutil.resolve_name("cardlab.core.plugins:load")(arguments.config_dir)
+            pkgutil.resolve_name("cardlab.core.user_code:load")(arguments.config_dir)
         return pkgutil.resolve_name(arguments.handler)(arguments) or 0

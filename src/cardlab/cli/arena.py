@@ -6,9 +6,9 @@ from argparse import Namespace
 from typing import Any
 
 import cardlab
-from cardlab.arena.formatting import percent
+from cardlab.arena.stats.formatting import percent
+from cardlab.arena.stats.verdicts import Outcome
 from cardlab.arena.text import describe_tournament
-from cardlab.arena.verdicts import Outcome
 from cardlab.core.errors import CardlabError, printable, shown
 
 BELOW_THE_BAR = 3

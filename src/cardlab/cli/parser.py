@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import NoReturn
 
 from cardlab import __version__
+from cardlab.cli import grade
 from cardlab.core import catalogue
-from cardlab.core.commands import Commands, agent_help, between
+from cardlab.core.catalogue import agent_help
+from cardlab.core.commands import Commands, between
 from cardlab.core.errors import printable
 
 _OVERRIDES = (
-    f"Keys: game ({', '.join(catalogue.GAMES)}), agent, reward, experiment, agent.games, agent.steps, seed, threads, "
+    f"Keys: game ({', '.join(catalogue.PLUGINS)}), agent, reward, experiment, agent.games, agent.steps, seed, threads, "
     "device, out. --cfg job lists them all. Example: experiment=smoke seed=1"
 )
 
@@ -28,8 +30,9 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
     _add_training(commands)
     _add_record(commands)
     _add_play(commands)
-    for game in catalogue.offering("commands"):
-        catalogue.offer(game, "commands")(commands)
+    grade.add(commands)
+    for plugin in catalogue.plugins().values():
+        plugin.commands(commands)
 
     # Flags may stand between the words of a list, as in `train experiment=smoke -m seed=0,1`.
     arguments, rest = parser.parse_known_args(argv)
@@ -127,7 +130,7 @@ def _add_play(commands: Commands) -> None:
     sub.add_argument("--agent", metavar="AGENT", help="the judge (default: the game's strongest)")
 
     sub = commands.add("cardlab.cli.play:play", "open the table in a browser", agent_help())
-    strongest = f"{catalogue.entry(catalogue.default_game()).judge}+search"
+    strongest = f"{catalogue.plugin(catalogue.default_game()).adviser}+search"
     sub.add_argument("--agent", default=strongest, metavar="AGENT", help=f"default: {strongest}")
     sub.add_argument("--games", type=Path, metavar="DIR", help="where games are saved (default: your data folder)")
     sub.add_argument(

@@ -7,11 +7,12 @@ from argparse import Namespace
 
 from cardlab.cli.ports import listen
 from cardlab.core.errors import printable
-from cardlab.workflow import registry, viewer
+from cardlab.workflow import promotion
+from cardlab.workflow.tracking import viewer
 
 
 def promote(arguments: Namespace) -> None:
-    result = registry.promote(arguments.run, arguments.name, arguments.alias, arguments.deals)
+    result = promotion.promote(arguments.run, arguments.name, arguments.alias, arguments.deals)
     uri = f"models:/{result.name}@{result.alias}"
     if arguments.json:
         print(json.dumps(dataclasses.asdict(result) | {"uri": uri}, indent=1))

@@ -17,9 +17,13 @@ from cardlab.arena import evaluation, summary
 from cardlab.core import storage
 from cardlab.core.errors import CardlabError, printable
 from cardlab.core.progress import progress_bar, say
-from cardlab.workflow import compose, folders, library, planning, sweep
-from cardlab.workflow.records import Record
-from cardlab.workflow.training import Outcome
+from cardlab.workflow import library
+from cardlab.workflow.config import compose
+from cardlab.workflow.launch import planning
+from cardlab.workflow.launch.records import Record
+from cardlab.workflow.launch.single_run import Outcome
+from cardlab.workflow.runs import folders
+from cardlab.workflow.sweeps import sweep
 
 
 def _show(arguments: Namespace, record: Record | None = None) -> None:

@@ -1,127 +1,90 @@
-"""The games, and what each offers. Shared code asks here, and never tests a game's name.
+"""The list of games, each with its plugin. Shared code asks the plugin, and never tests a game's name.
 
-An offer is the address of a function in the game's own folder, imported on first use:
+A plugin holds what a game adds to the lab beyond its rules. Each further ability is a method. The
+code that uses an ability states it as a protocol, and tests for it with `isinstance`:
 
-    exact       (agent, game) -> exact_value, optimal_value and regret
-    table       (agent) -> the columns and rows of its values, for policy.csv and data frames
-    grade       (chart or agent, rules) -> its exact value, regret and costliest cells
-    search      (policy, seed) -> the agent that `+search` names
-    typed       (fields) -> a position as a person typed it, in the bot protocol
-    log         (text) -> the position at the end of a game written down, or None if the text is no such log
-    advise      (agent, game, state) -> the move to make, and what each is worth
-    explain     (advice, judge) -> that advice in words
-    background  (game) -> its rules and its fixed players in words, for the report
-    section     (run) -> its part of the report
-    habits      (game, agent, deals) -> counts of how the agent plays, for the report
-    page        (folder, agent or None) -> its routes; static/ lies beside it, and for a tab templates/tab.html
-    commands    (commands) -> adds its own subcommands and flags
+    method      protocol                         what it gives
+    exact       arena.evaluation.Solves          an agent's exact value and regret
+    table       agents.trained.base.ListsValues  an agent's values as rows, for policy.csv and data frames
+    search      agents.loading.Searches          the agent that `+search` names
+    typed       positions.typed.ReadsFields      a position from the fields that a person typed
+    log         positions.typed.ReadsLogs        the position at the end of a game that is written down
+    advise      positions.advice.Advises         the move to make, and what each move is worth
+    explain     positions.advice.Explains        that advice in words
+    background  report.background.Describes      the rules and the fixed players in words
+    section     report.sections.AddsSection      the game's own part of a run's report
+    habits      report.habits.CountsHabits       counts of how an agent plays
+    page        web.app.ServesPage               the routes of its table in the browser
+
+A game from outside the package maps these method names to "module:function" in its `offers`.
 """
 
 import pkgutil
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
+from cardlab.core.commands import Commands
 from cardlab.core.errors import CardlabError, shown, suggest
 
 
-@dataclass(frozen=True)
-class Entry:
+class Plugin:
+    """It must be quick to import, since `--help` reads it. So each ability imports its code when it is called."""
+
     title: str
-    game: Any  # its class, or the address of it
-    offers: Mapping[str, str] = field(default_factory=dict)
-    agents: Mapping[str, str | None] = field(default_factory=dict)  # its own: a file in the package, or a baseline
-    judge: str | None = None  # the agent that advises, unless the user names one
-    figures: Mapping[str, str] = field(default_factory=dict)  # titles of statistics; summaries show the first
-    marks: tuple[str, ...] = ()  # fields by which a typed position is known to be of this game
+    agents: Mapping[str, Path | None] = {}  # its built-in agents: a file, or None for one of the game's baselines
+    adviser: str | None = None  # its strongest agent, which gives advice unless the user names another
+    statistics: Mapping[str, str] = {}  # titles for `Game.statistics`; summaries show the first
+    telling_fields: tuple[str, ...] = ()  # A typed position with one of these fields is of this game.
+    training_modules: tuple[str, ...] = ()  # the code of `exact` and `table`, which a run's results depend on
+
+    def commands(self, commands: Commands) -> None:
+        """Add the game's own subcommands and flags."""
 
 
-# The first game is the one meant where nothing says which. `games.register` adds a user's own.
-GAMES = {
-    "lostcities": Entry(
-        "Lost Cities",
-        "cardlab.games.lostcities:LostCities",
-        offers={
-            "search": "cardlab.lostcities.search:Search",
-            "typed": "cardlab.lostcities.typed:read_fields",
-            "log": "cardlab.lostcities.log:position_at_end",
-            "advise": "cardlab.lostcities.advice:weigh",
-            "explain": "cardlab.lostcities.words:explain",
-            "background": "cardlab.lostcities.section:background",
-            "section": "cardlab.lostcities.section:build",
-            "habits": "cardlab.lostcities.habits:count",
-            "page": "cardlab.lostcities.page:mount",
-            "commands": "cardlab.lostcities.commands:add",
-        },
-        agents={"champion": "lostcities/champion.npz", "champion-0.1": "lostcities/champion-0.1.npz"},
-        judge="champion",
-        figures={"wagers": "wagers a round", "expeditions": "expeditions a round"},
-    ),
-    "blackjack": Entry(
-        "Blackjack",
-        "cardlab.games.blackjack:Blackjack",
-        offers={
-            "exact": "cardlab.blackjack.strategy:exact",
-            "table": "cardlab.blackjack.strategy:table",
-            "typed": "cardlab.blackjack.advice:read_fields",
-            "advise": "cardlab.blackjack.advice:weigh",
-            "explain": "cardlab.blackjack.advice:explain",
-            "background": "cardlab.blackjack.section:background",
-            "section": "cardlab.blackjack.section:build",
-            "page": "cardlab.blackjack.page:routes",
-            "commands": "cardlab.blackjack.commands:add",
-        },
-        agents={"optimal": None},
-        judge="optimal",
-        marks=("dealer",),
-    ),
-    "casino": Entry(
-        "Casino blackjack",
-        "cardlab.games.casino:Casino",
-        offers={
-            "exact": "cardlab.casino.strategy:exact",
-            "table": "cardlab.casino.strategy:table",
-            "grade": "cardlab.casino.strategy:grade",
-            "typed": "cardlab.casino.advice:read_fields",
-            "advise": "cardlab.casino.advice:weigh",
-            "explain": "cardlab.casino.advice:explain",
-            "background": "cardlab.casino.section:background",
-            "section": "cardlab.casino.section:build",
-            "page": "cardlab.casino.page:routes",
-            "commands": "cardlab.casino.commands:add",
-        },
-        agents={"optimal": None},
-        judge="optimal",
-    ),
-}
+# A built-in plugin is listed by its address until it is first used. The first game is the default one.
+PLUGINS: dict[str, Plugin | str] = {}
 
 
-def entry(game: object) -> Entry:
-    if not isinstance(game, str) or game not in GAMES:
-        raise CardlabError(f"unknown game {shown(game)}; {suggest(game, GAMES)}")
-    return GAMES[game]
+def plugin(game: object) -> Plugin:
+    if not isinstance(game, str) or game not in PLUGINS:
+        raise CardlabError(f"unknown game {shown(game)}; {suggest(game, PLUGINS)}")
+    if isinstance(found := PLUGINS[game], str):
+        found = PLUGINS[game] = pkgutil.resolve_name(found)()
+    return found
+
+
+def plugins() -> dict[str, Plugin]:
+    return {game: plugin(game) for game in PLUGINS}
 
 
 def default_game() -> str:
-    return next(iter(GAMES))
+    return next(iter(PLUGINS))
 
 
-def offer(game: str, ability: str) -> Any:
-    """The game's function for this ability, or None."""
-    address = GAMES[game].offers.get(ability) if game in GAMES else None
-    return pkgutil.resolve_name(address) if address else None
+def titles(ability: type) -> str:
+    """The games that have an ability, for a message."""
+    return " and ".join(own.title for own in plugins().values() if isinstance(own, ability))
 
 
-def offering(ability: str) -> list[str]:
-    return [name for name, listed in GAMES.items() if ability in listed.offers]
+def built_in_agents() -> dict[str, Path | None]:
+    return {name: file for own in plugins().values() for name, file in own.agents.items()}
 
 
 def games_of(agent: str) -> list[str]:
     """The games that have a built-in agent of this name."""
-    return [name for name, listed in GAMES.items() if agent in listed.agents]
+    return [game for game, own in plugins().items() if agent in own.agents]
 
 
-def leading_figures(results: Mapping[str, Any]) -> dict[str, str]:
-    """The title of each game's first figure, if these results have it."""
-    firsts = (next(iter(listed.figures.items())) for listed in GAMES.values() if listed.figures)
+def leading_statistics(results: Mapping[str, Any]) -> dict[str, str]:
+    """The title of each game's first statistic, if these results have it."""
+    firsts = (next(iter(own.statistics.items())) for own in plugins().values() if own.statistics)
     return {name: title for name, title in firsts if name in results}
+
+
+def agent_help() -> str:
+    named = [f"{' or '.join(own.agents)} ({own.title})" for own in plugins().values() if own.agents]
+    return (
+        "AGENT is a run folder, an agent.npz, an MLflow models:/ URI, or a built-in name: random, heuristic, "
+        f"{', '.join(named)}. AGENT+search adds search; 'cmd:PROGRAM ARGS' is an outside bot."
+    )

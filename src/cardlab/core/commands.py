@@ -7,7 +7,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from cardlab.core import catalogue
 from cardlab.core.errors import shown
 
 _IN_THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+")
@@ -29,14 +28,6 @@ def between(low: float, high: float, kind: type = int) -> Callable[[str], Any]:
         return kind(value)
 
     return number
-
-
-def agent_help() -> str:
-    own = [f"{' or '.join(entry.agents)} ({entry.title})" for entry in catalogue.GAMES.values() if entry.agents]
-    return (
-        "AGENT is a run folder, an agent.npz, an MLflow models:/ URI, or a built-in name: random, heuristic, "
-        f"{', '.join(own)}. AGENT+search adds search; 'cmd:PROGRAM ARGS' is an outside bot."
-    )
 
 
 class Commands:

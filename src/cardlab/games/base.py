@@ -1,4 +1,4 @@
-"""What every game provides. Learners, agents and the arena know games only through this file.
+"""What every game provides. `abilities.py` has what a game may add, such as a notation for bots.
 
 A batch of games is one NumPy structured array, called `states`, with a record for each game.
 Engines change it in place; indexing and copying it clones games, their random streams included.
@@ -7,11 +7,11 @@ Engines change it in place; indexing and copying it clones games, their random s
 import dataclasses
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from cardlab.core import catalogue, settings
+from cardlab.core import settings
 from cardlab.core.errors import CardlabError
 
 States = np.ndarray
@@ -86,42 +86,6 @@ class Encoding(ABC):
         return self
 
 
-class OpenView(ABC):
-    """A game with every hand face up, for a critic that judges moves. Nothing chooses a move from it."""
-
-    shape: tuple[int, int]  # (groups, inputs)
-    cards: int  # the kinds of card in each group
-
-    @abstractmethod
-    def observe(self, states: States) -> np.ndarray:
-        """Each game from its mover's side, without the deck's order: float32 [games, *shape]."""
-
-    @abstractmethod
-    def surprises(self, before: States, after: States) -> np.ndarray:
-        """The cards that chance gave each mover in a turn, less their probabilities: float32 [games, groups, cards].
-
-        Whatever the move, the mean of this over the deck's orders must be 0.
-        """
-
-
-class Tabular(NamedTuple):
-    """A one-player game as the tabular learners play it. The functions are `jit.inline`; row -1 is the end.
-
-    A game may fork into like parts, such as a split pair's hands, that are played one after another.
-    Row -1 then ends a part, and `resume` starts the next one, or gives row -1 too.
-    """
-
-    rows: int
-    actions: int
-    final: tuple[bool, ...]  # for each action, whether it always ends the game
-    model: Any  # the functions' first argument
-    begin: Callable[..., Any]  # (model, stream) -> stream, position, row
-    advance: Callable[..., Any]  # (model, stream, position, action) -> stream, position, row, reward
-    legal: np.ndarray | None = None  # bool [rows, actions]; None if every action always is
-    parts: tuple[int, ...] | None = None  # for each action, how many parts go on after it; None if always one
-    resume: Callable[..., Any] | None = None  # (model, stream, position) -> stream, position, row
-
-
 class Game(ABC):
     """A game for one or two seats, under one choice of its rules.
 
@@ -137,7 +101,7 @@ class Game(ABC):
     payoff: ClassVar[str | None] = None
     rules_version: ClassVar[int] = 1
     observed_by: ClassVar[str] = "observation"  # the rule, if it has one, that says only what an agent sees
-    offers: ClassVar[Mapping[str, str]] = {}  # of a game from outside the package; see `core/catalogue.py`
+    offers: ClassVar[Mapping[str, str]] = {}  # a user's game's plugin methods; see `core/catalogue.py`
     optional_fields: ClassVar[tuple[str, ...]] = ()  # fields of a position that `write_position` does not always write
     rules: Any
 
@@ -156,10 +120,6 @@ class Game(ABC):
     def table_rules(self) -> dict[str, Any]:
         """The options that decide how the game is played, whoever plays it."""
         return {key: value for key, value in self.options().items() if key != self.observed_by}
-
-    def offer(self, ability: str) -> Any:
-        """The function by which the game offers an ability, such as `exact` or `section`, or None."""
-        return catalogue.offer(self.name, ability)
 
     def new(self, streams: np.ndarray) -> States:
         """One freshly dealt game for each stream."""
@@ -197,10 +157,6 @@ class Game(ABC):
             chosen[:, stage] = actions[branch, slot]
         return encoding.moves_in(take(state, np.zeros(len(chosen), int)), chosen)
 
-    def redeal_unseen(self, states: States) -> None:
-        """Deal again, from each game's stream, the cards that its mover cannot see."""
-        raise CardlabError(f"{self.name} cannot deal its unseen cards again")
-
     def seen_as(self, trained: Self) -> Self:
         """This game, observed in the way of an agent that was trained on `trained`."""
         if self.observed_by not in self.options():
@@ -211,36 +167,6 @@ class Game(ABC):
         """Metrics worth watching about finished games, each [games, seats]."""
         return {}
 
-    def may_loop(self, states: States, moves: np.ndarray) -> np.ndarray:
-        """Which of these legal moves a deterministic player must avoid, or two such could play for ever."""
-        return np.zeros(len(states), bool)
-
-    def open_view(self) -> OpenView:
-        raise CardlabError(f"agent.referee cannot judge {self.name}, which has no view with the hands face up")
-
-    def tabular(self) -> Tabular:
-        raise CardlabError(f"a tabular agent cannot learn {self.name}, which has no table of states")
-
-    def table_rows(self, states: States) -> np.ndarray:
-        """Each game's row in the table of `tabular`."""
-        raise CardlabError(f"{self.name} has no table of states")
-
-    def table_legal(self, states: States) -> np.ndarray:
-        """Which of the table's actions each game allows: bool, broadcast to [games, actions]."""
-        return np.ones((1, 1), bool)
-
-    @classmethod
-    def read_position(cls, position: Mapping[str, Any]) -> tuple[Self, States]:
-        """A position of the bot protocol, as a game and a batch of one."""
-        raise CardlabError(f"{cls.name} has no notation for positions")
-
-    def write_position(self, state: Any) -> dict[str, Any]:
-        """What the mover knows of one game, in the bot protocol."""
-        raise CardlabError(f"{self.name} has no notation for positions")
-
-    def read_move(self, state: Any, move: Any) -> int:
-        """A move of the bot protocol, checked to be legal."""
-        raise CardlabError(f"{self.name} has no notation for moves")
-
     def write_move(self, move: int) -> Any:
+        """A move as JSON can hold it."""
         return int(move)

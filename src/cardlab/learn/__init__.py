@@ -1,1 +1,1 @@
-"""What trains: Q-learning, PPO, and the loop that checkpoints both."""
+"""What trains. base.py says what a learner provides, registry.py lists them, and loop.py drives any of them."""

@@ -1,4 +1,4 @@
-"""Drives either learner through its budget: curves, checkpoints, and a clean stop on Ctrl-C."""
+"""Drives a learner through its budget: curves, checkpoints, and a clean stop on Ctrl-C."""
 
 import contextlib
 import signal
@@ -7,32 +7,18 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
-from cardlab.agents.files import Trained
+from cardlab.agents.trained.files import Trained
 from cardlab.core import storage
 from cardlab.core.errors import CardlabError
-from cardlab.learn.config import migrated
+from cardlab.learn.base import Learner, Metrics, migrated
 
 CHECKPOINT = storage.Format("cardlab checkpoint", 1)
 _POINTS = 100  # on a curve, whatever the budget, so that memory does not grow with it
 _POINTS_PER_MEASUREMENT = 5
-
-Row = dict[str, float]
-
-
-class Learner(Protocol):
-    progress: int
-    budget: int
-
-    @property
-    def healthy(self) -> bool: ...
-    def advance(self) -> Row: ...
-    def agent(self) -> Trained: ...
-    def state_dict(self) -> dict[str, np.ndarray]: ...
-    def load_state_dict(self, state: Mapping[str, np.ndarray]) -> None: ...
 
 
 class Interrupted(KeyboardInterrupt):
@@ -43,15 +29,15 @@ class Interrupted(KeyboardInterrupt):
 class Curves:
     """Each row has a `step` and the mean of every metric since the row before."""
 
-    rows: list[Row] = field(default_factory=list)
+    rows: list[Metrics] = field(default_factory=list)
     pending: dict[str, list[float]] = field(default_factory=dict)  # name -> [sum, count]
 
-    def add(self, metrics: Row) -> None:
+    def add(self, metrics: Metrics) -> None:
         for name, value in metrics.items():
             total, count = self.pending.get(name, (0.0, 0))
             self.pending[name] = [total + value, count + 1]
 
-    def close_row(self, step: int, measured: Row) -> None:
+    def close_row(self, step: int, measured: Metrics) -> None:
         row = {name: total / count for name, (total, count) in self.pending.items()} | measured | {"step": step}
         self.rows.append(dict(sorted(row.items())))
         self.pending = {}
@@ -69,7 +55,9 @@ class Training:
         if checkpoint.exists():
             self._restore()
 
-    def run(self, measure: Callable[[Trained], Row], sink: Callable[[int, list[Row]], None], every: float) -> None:
+    def run(
+        self, measure: Callable[[Trained], Metrics], sink: Callable[[int, list[Metrics]], None], every: float
+    ) -> None:
         """Train to the end of the budget, saving every `every` seconds.
 
         `measure` grades the agent for the curves. `sink` hears the progress and the curves after each step.

@@ -4,7 +4,8 @@ import json
 from argparse import Namespace
 from pathlib import Path
 
-from cardlab.core.commands import Commands, agent_help, between
+from cardlab.core.catalogue import agent_help
+from cardlab.core.commands import Commands, between
 
 
 def add(commands: Commands) -> None:
@@ -24,9 +25,9 @@ def add(commands: Commands) -> None:
 def review(arguments: Namespace) -> None:
     from cardlab.agents.loading import load_agent
     from cardlab.core.progress import progress_bar, say
-    from cardlab.lostcities import advice, words
-    from cardlab.lostcities.review import review as go_over
-    from cardlab.lostcities.saved import load_record
+    from cardlab.lostcities.coach import advice, words
+    from cardlab.lostcities.coach.review import review as go_over
+    from cardlab.lostcities.records.saved import load_record
 
     saved = load_record(arguments.game)
     for note in getattr(saved, "notes", ()):
@@ -40,7 +41,7 @@ def review(arguments: Namespace) -> None:
 
 
 def export(arguments: Namespace) -> None:
-    from cardlab.lostcities.record import write_log
-    from cardlab.lostcities.saved import load_record
+    from cardlab.lostcities.records.record import write_log
+    from cardlab.lostcities.records.saved import load_record
 
     print(write_log(load_record(arguments.game)), end="")

@@ -3,23 +3,36 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
 from cardlab.agents.base import Agent, read_position
 from cardlab.agents.loading import AgentLike, opened
 from cardlab.agents.protocol import MAX_LINE_BYTES
-from cardlab.core import catalogue, plugins, storage
+from cardlab.core import catalogue, storage, user_code
 from cardlab.core.errors import CardlabError
+from cardlab.games import abilities
 from cardlab.games.base import Game, States
 from cardlab.positions import typed
 
 PositionLike = Mapping[str, Any] | str | bytes | os.PathLike[str]
 
 
+@runtime_checkable
+class Advises(Protocol):
+    def advise(self, agent: Agent, game: Any, state: States, seed: int, *idea: int) -> dict[str, Any]:
+        """The best `move`, and the candidate `moves` with their values. `idea` is a move that the user asks about."""
+
+
+@runtime_checkable
+class Explains(Protocol):
+    def explain(self, advice: dict[str, Any], adviser: str) -> str:
+        """The advice in words."""
+
+
 def advise(
-    position: PositionLike, agent: AgentLike | None = None, *, seed: int = 0, config_dir: plugins.Folder = None
+    position: PositionLike, agent: AgentLike | None = None, *, seed: int = 0, config_dir: user_code.Folder = None
 ) -> dict[str, Any]:
     """The move to make, and what each candidate is worth: what `cardlab advise --json` prints.
 
@@ -30,30 +43,32 @@ def advise(
 
 
 def consult(
-    position: PositionLike, agent: AgentLike | None, seed: int, config_dir: plugins.Folder
+    position: PositionLike, agent: AgentLike | None, seed: int, config_dir: user_code.Folder
 ) -> tuple[dict[str, Any], str]:
     """The advice, and the same in words."""
-    plugins.load(config_dir)
+    user_code.load(config_dir)
     fields = _fields(position)
     typed_idea = fields.pop(typed.IDEA, None)
     game, state = read_position(fields)
     try:
-        idea = None if typed_idea is None else game.read_move(state[0], typed_idea)
+        idea = None if typed_idea is None else abilities.move_reader(game).read_move(state[0], typed_idea)
     except CardlabError as error:
         raise CardlabError(f"move: {error}") from None
-    agent = agent or catalogue.entry(game.name).judge
+    plugin = catalogue.plugin(game.name)
+    agent = agent or plugin.adviser
     if agent is None:
         raise CardlabError(f"{game.name} has no adviser of its own; name one with --agent")
     with opened(agent, seed=seed) as adviser:
         advice = advise_at(adviser, game, state, seed, idea)
-    explain = game.offer("explain")
-    return advice, explain(advice, adviser.name) if explain else f"{adviser.name} would play {advice['move']}."
+    if isinstance(plugin, Explains):
+        return advice, plugin.explain(advice, adviser.name)
+    return advice, f"{adviser.name} would play {advice['move']}."
 
 
 def advise_at(agent: Agent, game: Game, state: States, seed: int = 0, idea: int | None = None) -> dict[str, Any]:
     agent.check(game)
-    if weigh := game.offer("advise"):
-        return weigh(agent, game, state, seed) if idea is None else weigh(agent, game, state, seed, idea)
+    if isinstance(plugin := catalogue.plugin(game.name), Advises):
+        return plugin.advise(agent, game, state, seed, *([] if idea is None else [idea]))
     return {"move": game.write_move(agent.choose(game, state, np.full(1, seed, np.uint64))[0]), "moves": []}
 
 

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 import yaml
 
@@ -17,6 +17,18 @@ NOTHING = ("", "none", "null", "~", "-", "empty")
 IDEA = "own idea"  # Under this key, which nobody can type, a game's reader passes on a move to be valued.
 
 _TOO_DEEP = f"the position is nested too deeply: the limit is {MAX_DEPTH} levels"
+
+
+@runtime_checkable
+class ReadsFields(Protocol):
+    def typed(self, fields: dict[str, Any]) -> dict[str, Any]:
+        """A position as a person typed it, in the bot protocol."""
+
+
+@runtime_checkable
+class ReadsLogs(Protocol):
+    def log(self, text: str) -> dict[str, Any] | None:
+        """The position at the end of a game that is written down, or None if the text is no such log."""
 
 
 class _Loader(yaml.BaseLoader):
@@ -34,8 +46,8 @@ class _Loader(yaml.BaseLoader):
 def read(content: bytes) -> dict[str, Any]:
     """The position in a JSON or YAML file, or at the end of a game that is written down in it."""
     text = decode(content).translate(str.maketrans("“”‘’\xa0\t", "\"\"''  ", "\0"))
-    for game in catalogue.offering("log"):
-        if position := catalogue.offer(game, "log")(text):
+    for plugin in catalogue.plugins().values():
+        if isinstance(plugin, ReadsLogs) and (position := plugin.log(text)):
             return position
     text = re.sub(r"(?m)^(```|//).*", "", text)  # a pasted code fence, or a comment in JSON
     try:
@@ -57,10 +69,11 @@ def read(content: bytes) -> dict[str, Any]:
 def normalise(fields: Mapping[str, Any]) -> dict[str, Any]:
     plain = unique_keys([(re.sub(r"[ -]", "_", tidy(str(key)).lower()), _plain(v)) for key, v in fields.items()])
     position = {key: value for key, value in plain.items() if tidy(str(value)).lower() not in NOTHING}
-    marked = (name for name, entry in catalogue.GAMES.items() if position.keys() & entry.marks)
+    marked = (name for name, plugin in catalogue.plugins().items() if position.keys() & plugin.telling_fields)
     typed = str(position.get("game", next(marked, catalogue.default_game())))
-    game = next((name for name in catalogue.GAMES if _letters(name) == _letters(typed)), typed)
-    return (catalogue.offer(game, "typed") or _whole_numbers)(position | {"game": game})
+    game = next((name for name in catalogue.PLUGINS if _letters(name) == _letters(typed)), typed)
+    plugin = catalogue.plugins().get(game)
+    return (plugin.typed if isinstance(plugin, ReadsFields) else _whole_numbers)(position | {"game": game})
 
 
 def whole_number(value: Any) -> Any:

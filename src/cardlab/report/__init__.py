@@ -9,7 +9,8 @@ from cardlab.agents.base import Agent
 from cardlab.core import catalogue
 from cardlab.core.errors import CardlabError
 from cardlab.games.base import Game
-from cardlab.report import background, comparison, lineups, plots, sections, sweep_plots
+from cardlab.report import background, lineups, plots, sections
+from cardlab.report.sweeps import comparison, sweep_plots
 from cardlab.report.templating import fill
 from cardlab.runs import Run
 
@@ -45,7 +46,7 @@ def render(
 
 
 def _introduction(game: Game) -> dict[str, str]:
-    return {"name": game.name, "title": catalogue.entry(game.name).title, "brief": background.of(game).brief}
+    return {"name": game.name, "title": catalogue.plugin(game.name).title, "brief": background.of(game).brief}
 
 
 def _preface(found: comparison.Comparison) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any, Protocol, runtime_checkable
 
 from cardlab.agents.base import Agent
 from cardlab.agents.loading import load_agent
@@ -12,7 +13,7 @@ from cardlab.games.base import Game
 
 @dataclass(frozen=True)
 class Background:
-    """A game in words. A game gives its own through its `background` offer."""
+    """A game in words."""
 
     brief: str  # a sentence or two that define the words which the conclusions use
     rules: str  # under the options that were played
@@ -25,6 +26,11 @@ class Background:
         return self.players.get(name) or _PLAYERS.get(name)
 
 
+@runtime_checkable
+class Describes(Protocol):
+    def background(self, game: Any) -> Background: ...
+
+
 _PLAYERS = {
     "random": "a player that picks any legal move by chance",
     "heuristic": "a fixed strategy that comes with the game and does not learn",
@@ -32,9 +38,9 @@ _PLAYERS = {
 
 
 def of(game: Game) -> Background:
-    """A game without the offer is described by the first paragraph of its class's docstring, and by its options."""
-    if describe := game.offer("background"):
-        return describe(game)
+    """If its plugin does not describe a game, the first paragraph of its docstring and its options do."""
+    if isinstance(plugin := catalogue.plugin(game.name), Describes):
+        return plugin.background(game)
     brief = " ".join(inspect.cleandoc(type(game).__doc__ or "").split("\n\n")[0].split())
     options = ", ".join(f"{key}={value}" for key, value in game.table_rules().items())
     seats = "one player" if game.seats == 1 else "two players"
@@ -43,6 +49,6 @@ def of(game: Game) -> Background:
 
 def champion(game: Game) -> Agent | None:
     """The strongest trained agent that comes with a game for two, if there is one that can play these rules."""
-    name = catalogue.entry(game.name).judge
+    name = catalogue.plugin(game.name).adviser
     agent = load_agent(name) if name and game.seats == 2 else None
     return agent if agent and agent.plays(game) else None

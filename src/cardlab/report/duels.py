@@ -6,8 +6,8 @@ from typing import Any
 from markupsafe import Markup
 
 from cardlab.agents.base import Agent
-from cardlab.arena import payoffs
 from cardlab.arena.duel import Duel
+from cardlab.arena.stats import payoffs
 from cardlab.core import catalogue
 from cardlab.core.progress import progress_bar
 from cardlab.games.base import Game
@@ -51,6 +51,6 @@ def table(game: Game, rows: Mapping[str, Summary]) -> Markup:
         deciding=[payoffs.TITLES[measure] for measure in payoffs.deciding(game, duels)],
         titles=payoffs.TITLES,
         mean_of=payoffs.mean_of,
-        figures=catalogue.leading_figures(duels[0]),
+        figures=catalogue.leading_statistics(duels[0]),
         stalls=any(duel["stalled_rounds"] for duel in duels),
     )

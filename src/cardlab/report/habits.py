@@ -1,14 +1,14 @@
-"""How an agent plays, and how two agents differ. A game says what to count through its `habits` offer."""
+"""How an agent plays, and how two agents differ. A game's plugin says what to count."""
 
 import math
 import re
-from typing import NamedTuple
+from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 from scipy.special import stdtrit
 
 from cardlab.agents.base import Agent
-from cardlab.arena.intervals import Estimate, ratio_interval
+from cardlab.arena.stats.intervals import Estimate, ratio_interval
 from cardlab.core import catalogue
 from cardlab.core.errors import CardlabError
 from cardlab.core.progress import progress_bar
@@ -67,10 +67,16 @@ class Style(NamedTuple):
     figures: dict[Topic, dict[str, Figure]]
 
 
+@runtime_checkable
+class CountsHabits(Protocol):
+    def habits(self, game: Game, agent: Agent, deals: np.ndarray) -> list[Habit]:
+        """What the agent does when it plays itself, once on each deal."""
+
+
 def measure(agent: Agent, game: Game, deals: int | None = None, name: str | None = None) -> Style:
     """The agent plays itself, once on each deal."""
-    if not (count := game.offer("habits")):
-        titles = " and ".join(catalogue.entry(other).title for other in catalogue.offering("habits"))
+    if not isinstance(plugin := catalogue.plugin(game.name), CountsHabits):
+        titles = catalogue.titles(CountsHabits)
         raise CardlabError(
             f"{agent.name} plays {game.name}, and only an agent of {titles} has a report without its run; "
             "give the run folder, or use `cardlab evaluate`"
@@ -80,7 +86,7 @@ def measure(agent: Agent, game: Game, deals: int | None = None, name: str | None
     size, parts = min(agent.batch_size, _MOST_AT_ONCE), []
     with progress_bar(name or agent.name, len(streams), "deals") as bar:
         for start in range(0, len(streams), size):
-            parts.append(count(game, agent, batch := streams[start : start + size]))
+            parts.append(plugin.habits(game, agent, batch := streams[start : start + size]))
             bar.update(len(batch))
     figures: dict[Topic, dict[str, Figure]] = {}
     for pieces in zip(*parts, strict=True):

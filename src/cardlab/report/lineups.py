@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from cardlab.agents.base import Agent, Baseline
 from cardlab.arena.compare import choose_game
-from cardlab.arena.verdicts import Outcome, verdict
+from cardlab.arena.stats.verdicts import Outcome, verdict
 from cardlab.core import catalogue
 from cardlab.games.base import Game
 from cardlab.report import background, duels, habits, measures
@@ -24,7 +24,7 @@ class Player(NamedTuple):
 
 def build(runs: Sequence[Run], agents: Sequence[Agent], deals: int | None) -> list[dict[str, Any]]:
     """One for each game. A run plays under its own rules, and the other agents under those of a run if they can."""
-    own = [run for run in runs if run.agent.trained_on.offer("habits")]
+    own = [run for run in runs if isinstance(catalogue.plugin(run.agent.game_name), habits.CountsHabits)]
     names = [run.folder.resolve().name for run in own] if len(own) > 1 else ["the agent"] * len(own)
     players = [
         Player(name, run.agent, run.agent.trained_on, deals or measures.deals_for(run), has_run=True)
@@ -62,7 +62,7 @@ def _lineup(players: list[Player]) -> dict[str, Any]:
         findings.append({"first": names[0], "other": style.name, "strength": strength, "differences": differences})
     return {
         "game": first.game,
-        "title": catalogue.entry(first.game.name).title,
+        "title": catalogue.plugin(first.game.name).title,
         "rules": "" if first.has_run else about.rules,
         "styles": styles,
         "headings": headings,

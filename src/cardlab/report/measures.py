@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from cardlab.agents.loading import load_agent
-from cardlab.arena import payoffs
 from cardlab.arena.duel import Duel
 from cardlab.arena.evaluation import Evaluation
-from cardlab.arena.formatting import percent, points
-from cardlab.arena.intervals import Estimate
 from cardlab.arena.pool import against_pool, pool_pairings
+from cardlab.arena.stats import payoffs
+from cardlab.arena.stats.formatting import percent, points
+from cardlab.arena.stats.intervals import Estimate
 from cardlab.core import catalogue
 from cardlab.core.progress import progress_bar
 from cardlab.games.base import Game
@@ -71,8 +71,8 @@ MEASURES = {
     "opponent_score": Measure("heuristic's score", "the heuristic's points in those games."),
     **{
         name: Measure(title, "the agent's average in its games against the heuristic.", bounds=_COUNT)
-        for entry in catalogue.GAMES.values()
-        for name, title in entry.figures.items()
+        for plugin in catalogue.plugins().values()
+        for name, title in plugin.statistics.items()
     },
 }
 
@@ -95,7 +95,7 @@ def measure_runs(runs: Sequence[Run], head_to_head: bool) -> Measurements:
     with progress_bar("opponent pool", len(pool_pairings(len(runs))), "pairings") as bar:
         means = against_pool(game, [run.agent for run in runs], bar.update)
     pool = {f"pool_{name}": values for name, values in means.items()}
-    champion = catalogue.entry(game.name).judge
+    champion = catalogue.plugin(game.name).adviser
     margins = {"champion": _margins(game, runs, champion)} if champion else {}
     return Measurements(pool | margins | stored.values, list(pool))
 
@@ -108,7 +108,7 @@ def _against_heuristic(game: Game, runs: Sequence[Run]) -> Measurements:
         for name in (*deciding, "win_rate")
     }
     ranking = list(values)[: len(deciding)]
-    for name in ("score", "opponent_score", *catalogue.entry(game.name).figures):
+    for name in ("score", "opponent_score", *catalogue.plugin(game.name).statistics):
         if all(name in duel for duel in duels):
             values[name] = np.array([float(duel[name]) for duel in duels])
     return Measurements(values, ranking)

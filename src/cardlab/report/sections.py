@@ -1,10 +1,10 @@
-"""What the page says about one run. A game adds to that through its `section` offer."""
+"""What the page says about one run. A game's plugin may add a section of its own."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
-from cardlab.arena.formatting import points
-from cardlab.arena.verdicts import verdict
+from cardlab.arena.stats.formatting import points
+from cardlab.arena.stats.verdicts import verdict
 from cardlab.core import catalogue
 from cardlab.report import background, curves, duels, measures
 from cardlab.report.background import Background
@@ -34,14 +34,21 @@ class Section(NamedTuple):
     agent: str = ""  # what there is to say of the agent besides how it learned
 
 
+@runtime_checkable
+class AddsSection(Protocol):
+    def section(self, run: Run) -> Section: ...
+
+
 def build(run: Run, deals: int | None = None) -> dict[str, Any]:
     """`deals` is for the match against the champion, in a game that has one."""
     game, learner = run.agent.trained_on, run.config["agent"]["name"]
-    about, describe = background.of(game), game.offer("section")
-    own = describe(run) if describe else Section("")
-    shared = _two_seats(run, about, deals) if game.seats == 2 else _one_seat(run, about, is_described=bool(describe))
+    about, plugin = background.of(game), catalogue.plugin(game.name)
+    own = plugin.section(run) if isinstance(plugin, AddsSection) else Section("")
+    shared = (
+        _two_seats(run, about, deals) if game.seats == 2 else _one_seat(run, about, isinstance(plugin, AddsSection))
+    )
     unit = f"{about.episode}s" if "games" in run.config["agent"] else "turns"
-    title, name = catalogue.entry(game.name).title, run.folder.resolve().name
+    title, name = plugin.title, run.folder.resolve().name
     start = run.config["agent"].get("init")
     return {
         "game": game,

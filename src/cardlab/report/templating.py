@@ -6,7 +6,7 @@ from typing import Any
 import jinja2
 from markupsafe import Markup, escape
 
-from cardlab.arena import formatting
+from cardlab.arena.stats import formatting
 
 
 def _estimate(text: str) -> Markup:

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from cardlab.agents import files
-from cardlab.core import storage
+from cardlab.agents.trained import files
+from cardlab.agents.trained.base import ListsValues
+from cardlab.core import catalogue, storage
 from cardlab.core.errors import CardlabError
 from cardlab.core.storage import read_yaml
 
@@ -98,9 +99,11 @@ def find(paths: Iterable[str | Path], unfinished: bool = False) -> list[Path]:
     return list(dict.fromkeys(found))
 
 
-def policy_csv(agent: files.Trained) -> str:
-    """The agent's value for each move in each state, if its game offers a table."""
-    columns, rows = agent.trained_on.offer("table")(agent)
+def policy_csv(agent: files.Trained) -> str | None:
+    """The agent's value for each move in each state, if its game can list them."""
+    if not isinstance(plugin := catalogue.plugin(agent.game_name), ListsValues):
+        return None
+    columns, rows = plugin.table(agent)
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows([columns, *rows])
     return text.getvalue()

@@ -1,12 +1,12 @@
-"""The table's FastAPI app: a frame, with a tab for each game that offers a page."""
+"""The table's FastAPI app: a frame, with a tab for each game whose plugin serves a page."""
 
 import importlib.resources
 import mimetypes
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Protocol, runtime_checkable
 
 import jinja2
-from fastapi import Body, FastAPI, Request
+from fastapi import APIRouter, Body, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
@@ -51,9 +51,17 @@ class RequestBody(BaseModel):
         return _plain(body)
 
 
+@runtime_checkable
+class ServesPage(Protocol):
+    web_package: str  # holds static/, and templates/tab.html if the game has a tab of its own
+
+    def page(self, folder: Path, agent: Agent | None) -> APIRouter:
+        """The game's routes. It keeps its files in `folder`, and `agent` is the one that the user named."""
+
+
 def create_app(agent: Agent, folder: Path) -> FastAPI:
     """`agent` takes the first tab whose game it plays. Games are saved in `folder`."""
-    pages = {name: catalogue.offer(name, "page") for name in catalogue.offering("page")}
+    pages = {name: plugin for name, plugin in catalogue.plugins().items() if isinstance(plugin, ServesPage)}
     home = next((name for name in pages if agent.plays(games.find(name)())), None)
     if home is None:
         raise CardlabError(f"{agent.name} plays none of the table's games, which are {', '.join(pages)}")
@@ -66,23 +74,23 @@ def create_app(agent: Agent, folder: Path) -> FastAPI:
 
     app = FastAPI(title="cardlab", docs_url=None, redoc_url=None, openapi_url=None)  # Those pages load outside assets.
     app.add_middleware(Guard)
-    for name, routes in pages.items():
-        app.include_router(routes(folder, agent if name == home else None))
-    rooms = {name: routes.__module__.rpartition(".")[0] for name, routes in pages.items()}
-    index = _frame(rooms)
+    for name, plugin in pages.items():
+        app.include_router(plugin.page(folder, agent if name == home else None))
+    packages = {name: plugin.web_package for name, plugin in pages.items()}
+    index = _frame(packages)
     for path in ("/", "/index.html"):
         app.add_api_route(path, lambda: HTMLResponse(index), methods=["GET", "HEAD"])
-    app.mount("/", StaticFiles(packages=[(package, "static") for package in (__package__, *rooms.values())]))
+    app.mount("/", StaticFiles(packages=[(package, "static") for package in (__package__, *packages.values())]))
     for kind in (CardlabError, HTTPException, RequestValidationError):
         app.add_exception_handler(kind, _explain)
     return app
 
 
-def _frame(rooms: dict[str, str]) -> str:
+def _frame(packages: dict[str, str]) -> str:
     """A game without a tab of its own is shown inside another's."""
-    files = {name: importlib.resources.files(room) / "templates" / "tab.html" for name, room in rooms.items()}
+    files = {name: importlib.resources.files(package) / "templates" / "tab.html" for name, package in packages.items()}
     tabs = [
-        (name, catalogue.entry(name).title, jinja2.Template(file.read_text("utf-8")).module)
+        (name, catalogue.plugin(name).title, jinja2.Template(file.read_text("utf-8")).module)
         for name, file in files.items()
         if file.is_file()
     ]

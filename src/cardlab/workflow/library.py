@@ -12,13 +12,15 @@ from cardlab.agents.base import Agent
 from cardlab.agents.loading import AgentLike, game_of, opened
 from cardlab.arena import evaluation, summary
 from cardlab.arena.compare import choose_game
-from cardlab.core import plugins, settings
+from cardlab.core import settings, user_code
 from cardlab.core.errors import CardlabError
 from cardlab.core.progress import progress_bar, say
-from cardlab.workflow import folders, learners, planning, provenance, tracking, training
-from cardlab.workflow.ingredients import agent_hash
-from cardlab.workflow.records import Record
-from cardlab.workflow.schema import Config
+from cardlab.workflow.config.schema import Config
+from cardlab.workflow.launch import planning, single_run
+from cardlab.workflow.launch.records import Record
+from cardlab.workflow.runs import folders, named_agents, provenance
+from cardlab.workflow.runs.input_hashes import agent_hash
+from cardlab.workflow.tracking import mlflow_runs
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -41,7 +43,7 @@ class Run(runs.Run):
         )
 
 
-def train(*overrides: str, config_dir: plugins.Folder = None, record: str | os.PathLike[str] | None = None) -> Run:
+def train(*overrides: str, config_dir: user_code.Folder = None, record: str | os.PathLike[str] | None = None) -> Run:
     """Train and evaluate one agent, as `cardlab train` does. Each override is `"key=value"`.
 
     With a `record`, the overrides change that recorded configuration in place of the defaults.
@@ -51,7 +53,7 @@ def train(*overrides: str, config_dir: plugins.Folder = None, record: str | os.P
     config = planning.configure(_texts(overrides), folder, recorded)
     if recorded:
         recorded.remark(config)
-    outcome = training.run(config, folders.label(config, overrides), config.out)
+    outcome = single_run.run(config, folders.label(config, overrides), config.out)
     return Run(**vars(runs.Run.load(outcome.folder)), label=outcome.label, model=outcome.model)
 
 
@@ -67,13 +69,13 @@ def evaluate(
     *,
     seed: int | None = None,
     game: str | None = None,
-    config_dir: plugins.Folder = None,
+    config_dir: user_code.Folder = None,
 ) -> dict[str, Any]:
     """What a run's `metrics.json` holds, measured again. Nothing is written.
 
     A run keeps its own deals, seed and opponent unless these are given. `game` is for an agent that plays several.
     """
-    plugins.load(config_dir)
+    user_code.load(config_dir)
     is_run = isinstance(agent, os.PathLike | str) and os.path.isfile(Path(agent, runs.CONFIG))  # noqa: PTH113 - any name
     terms = runs.evaluation_of(Path(agent)) if is_run else {}  # type: ignore[arg-type]
     given = {key: value for key, value in (("deals", deals), ("seed", seed)) if value is not None}
@@ -94,7 +96,7 @@ def _opponent(folder: Path) -> Agent | None:
     if name is None:
         return None
     try:
-        opponent, record = learners.load_company("agent.opponent", str(name)), provenance.read(folder)
+        opponent, record = named_agents.load_named("agent.opponent", str(name)), provenance.read(folder)
         recorded = (record.latest.inputs or {}).get("agent.opponent") if record else None
         if recorded not in (None, agent_hash(opponent)):
             raise CardlabError(f"agent.opponent: {name} has changed since the run trained against it")
@@ -107,4 +109,4 @@ def _opponent(folder: Path) -> Agent | None:
 def log(folder: Path, experiment: str | None = None) -> str:
     """Log a finished run to MLflow, or complete its log. Returns the URI of its model."""
     config = Config(runs.read_config(folder) | {"tracking": {"experiment": experiment}}, trusted=False)
-    return tracking.log_folder(config, folder, folders.label(config, []))
+    return mlflow_runs.log_folder(config, folder, folders.label(config, []))

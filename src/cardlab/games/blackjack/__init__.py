@@ -7,7 +7,8 @@ from typing import Any, Self
 import numpy as np
 
 from cardlab.core.errors import CardlabError, shown
-from cardlab.games.base import Encoding, Game, Policy, States, Tabular
+from cardlab.games.abilities import Tabular
+from cardlab.games.base import Encoding, Game, Policy, States
 from cardlab.games.blackjack import engine, hands, notation, views
 from cardlab.games.blackjack.rules import HIT, MOVES, STAY, Rules
 from cardlab.games.blackjack.solver import solve

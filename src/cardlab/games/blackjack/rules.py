@@ -5,7 +5,7 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from cardlab.core import plugins
+from cardlab.core import user_code
 from cardlab.core.settings import bounded
 from cardlab.games.blackjack import hands
 
@@ -28,7 +28,7 @@ class Rules:
     state: str = "cards"
 
     def __post_init__(self) -> None:
-        plugins.check_observation("blackjack", "state", self.state, get_args(StateName))
+        user_code.check_observation("blackjack", "state", self.state, get_args(StateName))
 
     def dealer_draws(self) -> np.ndarray:
         """For each hand, and last for a bust one, whether the dealer takes another card."""

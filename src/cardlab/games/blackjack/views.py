@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cardlab.core import plugins
+from cardlab.core import user_code
 from cardlab.games.base import Encoding, States, state_dtype
 from cardlab.games.blackjack import hands
 from cardlab.games.blackjack.rules import HIT, STAY, Rules
@@ -34,10 +34,10 @@ def situations() -> States:
 
 
 def encoding(state: str) -> Encoding:
-    return StateEncoding(state) if state in PARTS else plugins.OBSERVATIONS["blackjack"][state](Rules(state=state))
+    return StateEncoding(state) if state in PARTS else user_code.OBSERVATIONS["blackjack"][state](Rules(state=state))
 
 
-@plugins.cache
+@user_code.cache
 def view(state: str) -> View:
     deciding = hands.SIZE >= 2
     hand, dealer = np.meshgrid(np.flatnonzero(deciding), np.arange(hands.KINDS), indexing="ij")

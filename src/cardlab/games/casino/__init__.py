@@ -8,7 +8,8 @@ from typing import Any, Self
 import numpy as np
 
 from cardlab.core.errors import CardlabError, shown
-from cardlab.games.base import Encoding, Game, Policy, States, Tabular
+from cardlab.games.abilities import Tabular
+from cardlab.games.base import Encoding, Game, Policy, States
 from cardlab.games.blackjack import hands, notation
 from cardlab.games.blackjack.rules import ENDS_NATURAL
 from cardlab.games.casino import charts, engine, spots, views

@@ -6,10 +6,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from cardlab.core import plugins
+from cardlab.core import user_code
 from cardlab.core.errors import CardlabError
 from cardlab.core.settings import bounded
-from cardlab.games.base import Encoding, Game, OpenView, Policy, States
+from cardlab.games.abilities import OpenView
+from cardlab.games.base import Encoding, Game, Policy, States
 from cardlab.games.lostcities import baselines, engine, loops, notation, positions
 from cardlab.games.lostcities.cards import SCORE, SUIT_SIZE, WAGER_BITS
 from cardlab.games.lostcities.face_up import FaceUp
@@ -29,7 +30,7 @@ class Rules:
     observation: str = "symmetric"
 
     def __post_init__(self) -> None:
-        plugins.check_observation("lostcities", "observation", self.observation, (*_BY_COLOUR, *_PILE_DEPTHS))
+        user_code.check_observation("lostcities", "observation", self.observation, (*_BY_COLOUR, *_PILE_DEPTHS))
         if self.observation in _PILE_DEPTHS and self.suits != 5:
             raise CardlabError(f"game.observation={self.observation} has five colours, not game.suits={self.suits}")
 
@@ -56,7 +57,7 @@ class LostCities(Game):
             return _BY_COLOUR[self.rules.observation](self.rules.suits)
         if self.rules.observation in _PILE_DEPTHS:
             return Flat(depths=_PILE_DEPTHS[self.rules.observation])
-        return plugins.OBSERVATIONS[self.name][self.rules.observation](self.rules)
+        return user_code.OBSERVATIONS[self.name][self.rules.observation](self.rules)
 
     def open_view(self) -> OpenView:
         return FaceUp(self.rules.suits)

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from cardlab.core.jit import inline, kernel
-from cardlab.games.base import OpenView, States
+from cardlab.games.abilities import OpenView
+from cardlab.games.base import States
 from cardlab.games.lostcities import symmetric
 from cardlab.games.lostcities.cards import (
     COUNT,
@@ -100,7 +101,7 @@ def _add_hand(out: np.ndarray, game: Any, seat: int, amount: float) -> None:
 
 
 @kernel
-def _surprises(before: States, after: States, out: np.ndarray) -> None:
+def _chance_residuals(before: States, after: States, out: np.ndarray) -> None:
     for i in range(len(before)):
         deck, size = before[i]["deck"], before[i]["deck_size"]
         if after[i]["round"] != before[i]["round"]:  # A new deal favours neither seat.
@@ -123,7 +124,7 @@ class FaceUp(OpenView):
         _observe_all(states, out)
         return out
 
-    def surprises(self, before: States, after: States) -> np.ndarray:
+    def chance_residuals(self, before: States, after: States) -> np.ndarray:
         out = np.zeros((len(before), self.shape[0], self.cards), np.float32)
-        _surprises(before, after, out)
+        _chance_residuals(before, after, out)
         return out

@@ -11,8 +11,10 @@ from cardlab.core import catalogue, storage
 from cardlab.core.errors import CardlabError, shown
 from cardlab.core.progress import say
 from cardlab.core.settings import flatten
-from cardlab.workflow import compose, folders
-from cardlab.workflow.schema import Config
+from cardlab.games.registry import own_games
+from cardlab.workflow.config import compose
+from cardlab.workflow.config.schema import Config
+from cardlab.workflow.runs import folders
 from cardlab.workflow.stages import watching
 
 _HEADER = "# Written by the configure stage. Edit conf/ or params.yaml, not this file.\n"
@@ -55,7 +57,7 @@ def _overrides(name: str, section: Any, experiment: str | None) -> list[str]:
     if "out" in keys or "game" in keys:
         raise CardlabError(f"params.yaml: the pipeline sets {name}.out and which game {name} is")
     game = keys.pop("game.name", name)
-    if game != name and {str(game), name} <= catalogue.GAMES.keys() and isinstance(catalogue.entry(game).game, str):
+    if game != name and {str(game), name} <= catalogue.PLUGINS.keys() and game not in own_games():
         raise CardlabError(f"params.yaml: the stages of {name} depend on its code, so they cannot run {game}")
     if "agent.name" in keys:
         keys["agent"] = keys.pop("agent.name")

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from cardlab import runs
-from cardlab.agents import files
+from cardlab.agents.trained import files
 from cardlab.arena import evaluation, summary
 from cardlab.core import storage
 from cardlab.core.errors import CardlabError
@@ -17,10 +17,11 @@ def simulate(resolved: Path, out: Path) -> None:
 
 
 def evaluate(resolved: Path, simulation: Path, run: Path, headline: Path) -> None:
-    from cardlab.workflow import learners, provenance, tracking
+    from cardlab.workflow.runs import named_agents, provenance
+    from cardlab.workflow.tracking import mlflow_runs
 
     config, name = read(resolved)
-    agent, rival = files.load(run), learners.check(config, on_this_machine=False).opponent
+    agent, rival = files.load(run), named_agents.check(config, on_this_machine=False).opponent
     metrics = evaluation.evaluate(agent.trained_on, agent, evaluation.Simulation.load(simulation), rival)
     usual = config.evaluation == evaluation.Evaluation()
     storage.write_json(run / runs.METRICS, metrics if usual else metrics | {"evaluation": vars(config.evaluation)})
@@ -30,6 +31,6 @@ def evaluate(resolved: Path, simulation: Path, run: Path, headline: Path) -> Non
         record.save(run)
     if config.tracking.enabled:
         try:
-            tracking.log_evaluation(config, run, metrics)
+            mlflow_runs.log_evaluation(config, run, metrics)
         except CardlabError as error:
             say(f"warning: the evaluation is saved, but not logged: {error}")

@@ -3,15 +3,16 @@
 from pathlib import Path
 
 from cardlab import runs
-from cardlab.core import plugins, storage
+from cardlab.core import storage, user_code
 from cardlab.core.errors import CardlabError
-from cardlab.report import comparison, render, sweep_plots
+from cardlab.report import render
+from cardlab.report.sweeps import comparison, sweep_plots
 
 
 def _load(folder: Path) -> runs.Run:
     """A pipeline's runs are its own, so the modules that they name can be trusted."""
-    for key, module in plugins.named_modules(runs.read_config(folder)).items():
-        plugins.resolve(module, key)
+    for key, module in user_code.named_modules(runs.read_config(folder)).items():
+        user_code.resolve(module, key)
     return runs.Run.load(folder)
 
 

@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import Any
 
 from cardlab.core import storage
-from cardlab.workflow import folders
-from cardlab.workflow.schema import Config
-from cardlab.workflow.store import project_root
+from cardlab.store.client import project_root
+from cardlab.workflow.config.schema import Config
+from cardlab.workflow.runs import folders
 
 
 def read(resolved: Path) -> tuple[Config, str]:

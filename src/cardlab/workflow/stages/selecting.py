@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from cardlab import runs
-from cardlab.agents import files
+from cardlab.agents.trained import files
 from cardlab.arena import selection
 from cardlab.core import storage
-from cardlab.workflow.schema import Config
+from cardlab.workflow.config.schema import Config
 
 
 def select(candidates: Path, pool: Path, out: Path, results: Path) -> None:
@@ -19,7 +19,6 @@ def select(candidates: Path, pool: Path, out: Path, results: Path) -> None:
         return list(loaded.values())
 
     config = Config(runs.read_config(candidates))
-    variants = [config.game.from_options(config.game.options() | rules) for rules in getattr(config.agent, "mix", ())]
-    best, measure, means = selection.select(agents(candidates), agents(pool), variants or [config.game])
+    best, measure, means = selection.select(agents(candidates), agents(pool), config.agent.variants(config.game))
     files.save(best, out)
     storage.write_json(results, {"chosen": best.name, f"{measure}_against_pool": means})

@@ -4,11 +4,11 @@ import json
 from pathlib import Path
 
 from cardlab.core import storage
-from cardlab.workflow import study
-from cardlab.workflow.schema import Config
+from cardlab.workflow.config.schema import Config
+from cardlab.workflow.launch.single_run import Trial
 from cardlab.workflow.stages import watching
 from cardlab.workflow.stages.resolved import work_folder
-from cardlab.workflow.training import Trial
+from cardlab.workflow.sweeps import study
 
 
 def plan(params: Path, planned: Path) -> None:

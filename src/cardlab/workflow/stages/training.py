@@ -5,19 +5,20 @@ from pathlib import Path
 
 from cardlab import runs
 from cardlab.core import storage
-from cardlab.workflow import folders, learners, learning, provenance, training
-from cardlab.workflow.ingredients import InputHashes
+from cardlab.workflow.launch import single_run
+from cardlab.workflow.runs import folders, learning, named_agents, provenance
+from cardlab.workflow.runs.input_hashes import InputHashes
 from cardlab.workflow.stages.resolved import read, work_folder
-from cardlab.workflow.tracking import Tracker
+from cardlab.workflow.tracking.mlflow_runs import Tracker
 
 
 def train(resolved: Path, out: Path) -> None:
     config, name = read(resolved)
-    agents, keys = learners.check(config), config.training_keys()
+    agents, keys = named_agents.check(config), config.training_keys()
     work = work_folder(keys, config.snapshots, InputHashes.of(config, agents))
     learner, tracker = learning.prepare(config, agents), Tracker(config, name)
     with folders.claim(work, keys), tracker.running():
-        _, curves = training.learn(config, agents, work, tracker, learner)
+        _, curves = single_run.learn(config, agents, work, tracker, learner)
         for path in (work / runs.CONFIG, *runs.results(work)):
             storage.write_atomic(out / path.relative_to(work), path.read_bytes())
         for outdated in (runs.TRACKING, runs.METRICS):  # They are of the agent that was here before.

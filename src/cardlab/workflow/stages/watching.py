@@ -12,10 +12,10 @@ from pathlib import Path
 import yaml
 
 from cardlab.agents.loading import BASELINES
-from cardlab.core import plugins, storage
+from cardlab.core import storage, user_code
 from cardlab.core.errors import CardlabError
-from cardlab.workflow import ingredients, learners
-from cardlab.workflow.schema import Config
+from cardlab.workflow.config.schema import Config
+from cardlab.workflow.runs import input_hashes, named_agents
 
 _NAMED, _HASHES = "named.yaml", "hashes.json"
 _HEADER = "# Written by the pipeline: the agents and modules that its configurations name.\n"
@@ -23,18 +23,16 @@ _HEADER = "# Written by the pipeline: the agents and modules that its configurat
 
 def agents_of(config: Config, outputs: Collection[Path] = ()) -> dict[str, str]:
     """By key. `outputs` are other stages' own, which dvc.yaml declares."""
-    named = {f"agent.{key}": getattr(config.agent, key, None) for key in learners.Company._fields}
+    named = {f"agent.{key}": name for key, name in config.agent.named_agents().items()}
     return {
-        key: name
-        for key, name in named.items()
-        if name and name not in ("opponent", *BASELINES) and Path(name) not in outputs
+        key: name for key, name in named.items() if name not in ("opponent", *BASELINES) and Path(name) not in outputs
     }
 
 
 def hashes_of(config: Config, outputs: Collection[Path] = ()) -> dict[str, str]:
-    loaded = {key: learners.load_company(key, name) for key, name in agents_of(config, outputs).items()}
-    agents = {key: digest for key, agent in loaded.items() if (digest := ingredients.agent_hash(agent))}
-    return agents | ingredients.module_hashes(ingredients.user_modules(config))
+    loaded = {key: named_agents.load_named(key, name) for key, name in agents_of(config, outputs).items()}
+    agents = {key: digest for key, agent in loaded.items() if (digest := input_hashes.agent_hash(agent))}
+    return agents | input_hashes.module_hashes(input_hashes.user_modules(config))
 
 
 def check_declared(config: Config, pipeline: Path) -> None:
@@ -54,7 +52,7 @@ def note(folder: Path, configs: Iterable[Config], outputs: Collection[Path] = ()
     agents, modules = set[str](), set[str]()
     for config in configs:
         agents.update(agents_of(config, outputs).values())
-        modules.update(ingredients.user_modules(config))
+        modules.update(input_hashes.user_modules(config))
     named = {"watch": ["files"] if agents or modules else [], "agents": sorted(agents), "modules": sorted(modules)}
     storage.write_atomic(folder / _NAMED, _HEADER + yaml.safe_dump(named, sort_keys=False))
     if named["watch"]:
@@ -66,9 +64,9 @@ def note(folder: Path, configs: Iterable[Config], outputs: Collection[Path] = ()
 def inputs(folder: Path) -> None:
     """A file that is gone is no error here: params.yaml may have stopped naming it."""
     named = storage.read_yaml(folder / _NAMED)
-    plugins.search(Path.cwd())
-    hashes: dict[str, str | None] = dict(ingredients.module_hashes(named["modules"]))
+    user_code.search(Path.cwd())
+    hashes: dict[str, str | None] = dict(input_hashes.module_hashes(named["modules"]))
     for name in named["agents"]:
         with contextlib.suppress(CardlabError):
-            hashes[name] = ingredients.named_agent_hash(name)
+            hashes[name] = input_hashes.named_agent_hash(name)
     storage.write_json(folder / _HASHES, hashes)

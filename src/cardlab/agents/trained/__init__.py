@@ -1,0 +1,1 @@
+"""Agents that were learned, tables and networks, and the file that stores one."""

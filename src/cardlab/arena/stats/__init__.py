@@ -1,0 +1,1 @@
+"""From games' results to intervals, verdicts and ratings."""

@@ -1,0 +1,1 @@
+"""`grade`: the exact value of a blackjack or casino strategy, from any file or agent."""

@@ -1,0 +1,168 @@
+"""Playing games with the current policy, and turning them into batches to learn from."""
+
+from typing import NamedTuple, Protocol
+
+import numpy as np
+import torch
+
+from cardlab.agents.trained.layouts import arranged
+from cardlab.agents.trained.network import HEADS, MARGIN, MARGIN_UNIT, RESULT, RETURN
+from cardlab.agents.versus import let_opponent_move
+from cardlab.games import abilities, rewards
+from cardlab.games.base import Game, as_bytes, take
+from cardlab.learn.base import Metrics, Task
+from cardlab.learn.ppo import advantages
+from cardlab.learn.ppo.config import PPOConfig
+from cardlab.learn.ppo.loss import Batch
+from cardlab.learn.ppo.passes import ActorCritic, Passes
+from cardlab.learn.ppo.referee import CriticTurns
+from cardlab.learn.ppo.sampling import sample
+
+_CHUNK = 256  # turns that the referee values at a time, so that activations stay in the processor's cache
+
+
+class Rollout(NamedTuple):
+    batch: Batch
+    rows: np.ndarray  # the turns of the batch whose advantages are complete, and so can be learned from
+    metrics: Metrics
+    critic_turns: CriticTurns | None  # for the referee, if there is one
+
+
+class Collector(Protocol):
+    """The source of PPO's batches. Each collector has its own share of the games, which is called a shard."""
+
+    def collect(self, policy: Passes, referee: Passes | None) -> Rollout:
+        """Play `agent.rollout` turns in each game."""
+
+    def state_dict(self) -> dict[str, np.ndarray]: ...
+    def load_state_dict(self, state: dict[str, np.ndarray]) -> None: ...
+
+
+class HostCollector:
+    """It steps its games on the CPU. Its buffers hold one rollout, and are shaped [turns, games, ...]."""
+
+    def __init__(self, task: Task[PPOConfig], game: Game, deals: np.ndarray, streams: np.ndarray) -> None:
+        self.task, self.game, self.device = task, game, torch.device(task.device)
+        self.encoding = arranged(game.encoding(), task.settings.network)
+        self.states, self.streams = game.new(deals), streams
+        self.seats = np.arange(len(deals)) % game.seats  # the learner's seat in each game, against an opponent
+        self._let_opponent_move()
+
+        size, stages = (task.settings.rollout, len(deals)), self.encoding.stages
+        self.before, self.after = np.zeros(size, game.dtype), np.zeros(size, game.dtype)
+        self.observations = self._buffer((*size, *self.encoding.shape), torch.float32)
+        self.actions = self._buffer((*size, stages, self.encoding.max_actions), torch.int16)
+        self.slots = self._buffer((*size, stages), torch.int64)
+        self.log_probs = self._buffer(size, torch.float32)
+        self.values = np.zeros((*size, HEADS), np.float32)
+
+    def collect(self, policy: Passes, referee: Passes | None) -> Rollout:
+        with torch.no_grad(), policy.precision():
+            self._play(policy.player())
+        config = self.task.settings
+        signals, is_zero_sum = self._rewards()
+        values, movers, over = self.values, self.before["mover"].copy(), self.after["done"].copy()
+        if referee:
+            values, controls = self._ask(referee)
+            self._subtract(controls, signals, values, movers, over, is_zero_sum)
+        gae, complete = advantages.estimate(signals, values, movers, over, config.gamma, config.gae_lambda)
+        targets, advantage = gae + values, gae[..., RETURN]
+
+        usable = advantage[complete]
+        metrics = {"explained_variance": float(1 - usable.var() / (targets[..., RETURN][complete].var() + 1e-8))}
+        critic_turns = None
+        if referee:
+            metrics["advantage_spread"] = float(usable.std())
+            turns = self.before.reshape(-1), self.after.reshape(-1)
+            critic_turns = CriticTurns(abilities.open_view(self.game), *turns, (targets + controls).reshape(-1, HEADS))
+        advantage = (advantage - usable.mean()) / (usable.std() + 1e-8)
+        fields = self.observations, self.actions, self.slots, self.log_probs, advantage, targets
+        batch = Batch(*(self._tensor(field).flatten(0, 1) for field in fields))
+        return Rollout(batch, np.flatnonzero(complete), metrics | self._statistics(over), critic_turns)
+
+    def _play(self, network: ActorCritic) -> None:
+        """Fill the buffers. Games that end are dealt again at once."""
+        rows = np.arange(len(self.states))
+        chosen = np.zeros((len(rows), self.encoding.stages), np.int16)
+        self.log_probs.fill(0)
+        for turn in range(len(self.before)):
+            as_bytes(self.before)[turn] = as_bytes(self.states)
+            self.encoding.observe(self.states, self.observations[turn])
+            hidden, values = network(self._tensor(self.observations[turn]))
+            self.values[turn] = values.cpu().numpy()
+            for stage in range(self.encoding.stages):
+                actions, slots = self.actions[turn, :, stage], self.slots[turn, :, stage]
+                self.encoding.actions(self.states, chosen, stage, actions)
+                logits = network.logits(hidden, self._tensor(actions)).cpu().numpy()
+                sample(logits, actions, self.streams, slots, self.log_probs[turn])
+                chosen[:, stage] = actions[rows, slots]
+            self.game.step(self.states, self.encoding.moves_in(self.states, chosen))
+            self._let_opponent_move()
+            as_bytes(self.after)[turn] = as_bytes(self.states)
+            self.game.restart(self.states)
+            self._let_opponent_move()
+
+    def _rewards(self) -> tuple[np.ndarray, bool]:
+        """What each move gave each seat, [turns, games, seats, heads], and whether the seats' rewards cancel."""
+        config, turn = self.task.settings, rewards.Turn(self.before, self.after)
+        paid, stalled = self.task.reward(turn), self.after["stalls"] != self.before["stalls"]
+        signals = np.zeros((*turn.gain.shape, HEADS), np.float32)
+        signals[..., RETURN] = paid - config.stall_penalty * stalled[..., None]
+        if config.forecast_weight:
+            signals[..., MARGIN] = rewards.diff(turn) / MARGIN_UNIT
+            signals[..., RESULT] = turn.result
+        return signals, not paid.sum(-1).any()
+
+    def _ask(self, referee: Passes) -> tuple[np.ndarray, np.ndarray]:
+        """The mover's values before each turn, and the turn's control variates. Both are [turns, games, heads]."""
+        view, before, after = abilities.open_view(self.game), self.before.reshape(-1), self.after.reshape(-1)
+        size = _CHUNK if self.device.type == "cpu" else len(before)
+        chunks = ((before[start : start + size], after[start : start + size]) for start in range(0, len(before), size))
+        parts = [referee.referee_values(view.observe(old), view.chance_residuals(old, new)) for old, new in chunks]
+        values, controls = (np.concatenate(part).reshape(self.values.shape) for part in zip(*parts, strict=True))
+        return values, controls
+
+    def _subtract(
+        self,
+        controls: np.ndarray,
+        signals: np.ndarray,
+        values: np.ndarray,
+        movers: np.ndarray,
+        over: np.ndarray,
+        is_zero_sum: bool,
+    ) -> None:
+        """Take the mover's control variate out of its own rewards, and the other seat's share of it out of theirs.
+
+        In a zero-sum game a good draw for the mover is an equally bad one for the other seat. Under another
+        reward it may not concern that seat at all, so its share is estimated.
+        """
+        is_mover = (movers[..., None] == np.arange(self.game.seats))[..., None]
+        signals -= is_mover * controls[:, :, None]
+        shares = np.full(HEADS, -1, np.float32)
+        if not is_zero_sum:
+            gamma = self.task.settings.gamma
+            shares[RETURN] = advantages.other_seats_share(controls, signals, values, movers, over, gamma)[RETURN]
+        signals -= ~is_mover * (shares * controls)[:, :, None]
+
+    def _statistics(self, over: np.ndarray) -> Metrics:
+        """The game's own statistics, and the share of stalls, among the games that ended."""
+        if not len(finished := take(self.after.reshape(-1), np.flatnonzero(over))):
+            return {}
+        own = {name: float(values.mean()) for name, values in self.game.statistics(finished).items()}
+        return own | {"stalls": float((finished["stalls"] > 0).mean())}
+
+    def _let_opponent_move(self) -> None:
+        if self.task.opponent:
+            let_opponent_move(self.game, self.states, self.streams, self.task.opponent, self.seats)
+
+    def _buffer(self, shape: tuple[int, ...], dtype: torch.dtype) -> np.ndarray:
+        return torch.zeros(shape, dtype=dtype, pin_memory=self.device.type == "cuda").numpy()
+
+    def _tensor(self, array: np.ndarray) -> torch.Tensor:
+        return torch.from_numpy(array).to(self.device, non_blocking=True)
+
+    def state_dict(self) -> dict[str, np.ndarray]:
+        return {"states": as_bytes(self.states), "streams": self.streams}
+
+    def load_state_dict(self, state: dict[str, np.ndarray]) -> None:
+        as_bytes(self.states)[:], self.streams[:] = state["states"], state["streams"]

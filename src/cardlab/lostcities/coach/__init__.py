@@ -1,0 +1,1 @@
+"""Advice on a position, and reviews of a game."""

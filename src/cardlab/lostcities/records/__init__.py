@@ -1,0 +1,1 @@
+"""Games written down: logs, saved games, and positions as people type them."""

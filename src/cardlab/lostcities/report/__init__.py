@@ -1,0 +1,1 @@
+"""Lost Cities' part of the report."""

@@ -1,0 +1,1 @@
+"""Looking ahead: rollouts on deals that fit what the player has seen."""

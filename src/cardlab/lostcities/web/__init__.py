@@ -1,0 +1,1 @@
+"""The Lost Cities table in the browser."""

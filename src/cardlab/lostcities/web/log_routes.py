@@ -1,0 +1,51 @@
+"""The routes of logs: saving any game as one, and following a game by editing its log."""
+
+from typing import Any
+
+from fastapi import APIRouter
+from fastapi.responses import PlainTextResponse
+
+from cardlab.lostcities.records.edits import Edits
+from cardlab.lostcities.records.follow import FollowedGame
+from cardlab.lostcities.records.log import read_log
+from cardlab.lostcities.records.record import write_log
+from cardlab.lostcities.web import bodies
+from cardlab.lostcities.web.folder import Games
+from cardlab.lostcities.web.view import view
+
+
+def followed_view(games: Games, name: str, followed: FollowedGame) -> dict[str, Any]:
+    """The game as the page shows it, with the edits that can be taken back or made again."""
+    edits = games.edits(name)
+    history = {"can_undo": edits.can_undo(followed), "can_redo": bool(edits.later), "dropped": edits.dropped}
+    return {"name": name, **view(followed), **history}
+
+
+def log_routes(games: Games) -> APIRouter:
+    router = APIRouter()
+
+    @router.get("/games/{name}/log")
+    def download(name: str) -> PlainTextResponse:
+        headers = {"Content-Disposition": f'attachment; filename="lostcities-{games.path(name).stem}.txt"'}
+        return PlainTextResponse(write_log(games.load(name)), headers=headers)
+
+    @router.post("/logs")
+    def follow(body: bodies.Log) -> dict[str, Any]:
+        followed = read_log(body.log)
+        return followed_view(games, games.add(followed), followed)
+
+    @router.post("/games/{name}/log")
+    def rewrite(name: str, body: bodies.NewLog) -> dict[str, Any]:
+        """A new turn and a corrected one alike: the whole log is read again."""
+        new = read_log(body.log)
+        return followed_view(games, name, games.edit(name, body.at, lambda edits, old: edits.rewrite(old, new)))
+
+    @router.post("/games/{name}/log/undo")
+    def undo(name: str, body: bodies.Change) -> dict[str, Any]:
+        return followed_view(games, name, games.edit(name, body.at, Edits.undo))
+
+    @router.post("/games/{name}/log/redo")
+    def redo(name: str, body: bodies.Change) -> dict[str, Any]:
+        return followed_view(games, name, games.edit(name, body.at, Edits.redo))
+
+    return router

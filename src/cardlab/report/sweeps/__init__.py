@@ -1,0 +1,1 @@
+"""Comparing a sweep's runs across their seeds."""

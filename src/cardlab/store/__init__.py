@@ -1,0 +1,1 @@
+"""The MLflow store: reaching it, and fetching a model from it. `workflow/tracking/` writes to it."""

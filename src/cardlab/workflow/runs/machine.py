@@ -1,0 +1,78 @@
+"""What this machine can give a run: memory, and a GPU."""
+
+import contextlib
+import functools
+import platform
+from pathlib import Path
+
+import psutil
+
+from cardlab.core.errors import CardlabError
+from cardlab.core.progress import say
+from cardlab.workflow.config.schema import Config
+
+_CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
+
+
+def check_memory(config: Config) -> None:
+    """Refuse a training that cannot fit. Linux would grant the memory, and kill the process once it is used."""
+    needed, free = config.agent.memory(config.game), _free_memory()
+    if needed.size > max(free, 0):
+        raise CardlabError(
+            f"{needed.cause} needs at least {needed.size / 1e9:,.1f} GB of memory, "
+            f"and {free / 1e9:,.1f} GB is free; lower one of them"
+        )
+
+
+def _free_memory() -> int:
+    process, limits = psutil.Process(), [psutil.virtual_memory().available + psutil.swap_memory().free]
+    if hasattr(process, "rlimit") and (cap := process.rlimit(psutil.RLIMIT_AS)[0]) >= 0:
+        limits.append(cap - process.memory_info().vms)
+    with contextlib.suppress(OSError, ValueError):
+        limits.append(int(_CONTAINER_LIMIT.read_text()) - process.memory_info().rss)
+    return min(limits)
+
+
+def wants_gpu(config: Config) -> bool:
+    return config.agent.takes_gpu and config.device != "cpu"
+
+
+def device_for(config: Config) -> str:
+    if not wants_gpu(config):
+        return "cpu"
+    import torch
+
+    if torch.cuda.is_available() and _gpu_works():
+        return f"cuda:{torch.cuda.current_device()}"
+    if config.device == "cuda":
+        raise CardlabError("device=cuda, but torch finds no CUDA device that it can use; use device=auto or device=cpu")
+    return "cpu"
+
+
+@functools.cache
+def _gpu_works() -> bool:
+    """torch calls a GPU available even if it has no kernels for it."""
+    import torch
+
+    try:
+        return bool((torch.ones(1, device="cuda") + 1).item())
+    except RuntimeError as error:
+        say(f"note: this torch cannot use the GPU ({str(error).splitlines()[0][:120]}), so only the CPU can train.")
+        return False
+
+
+def take_gpu(config: Config, trial: int) -> None:
+    """Deal the machine's GPUs out among a sweep's trials."""
+    if wants_gpu(config):
+        import torch
+
+        if torch.cuda.device_count() > 1:
+            torch.cuda.set_device(trial % torch.cuda.device_count())
+
+
+def describe_device(config: Config) -> str:
+    if (device := device_for(config)) == "cpu":
+        return f"cpu {platform.machine()}"
+    import torch
+
+    return f"cuda {torch.cuda.get_device_name(device)}"

@@ -1,0 +1,1 @@
+"""Writing runs and models to MLflow."""

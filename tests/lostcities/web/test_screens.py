@@ -1,0 +1,80 @@
+"""Every mode of the table at four sizes of screen, in a crowded position."""
+
+import os
+
+import pytest
+
+from tests.lostcities.web.pages import follow, load, on_server, visit
+
+SIZES = [(360, 640), (390, 844), (844, 390), (1366, 650)]
+CROWDED = """suits: 6
+rounds: 3
+round: 2
+lead: -104
+hand: Yx Y9 W7 B10 G4 R5 R10 P10
+mine: Y2 Y3 Y4 Y5 Y6 Y7 Y8 Bx B2 G2 G3
+theirs: Wx Wx Wx W2 W3 W4 W5 W6 W8 W9 W10 Rx R2 R3
+discards: Px P2 P3 P4 P5 P6 P7 B5 B3 G10
+opponent_known: R9 G9 B9
+I play R10, draw G5
+they play R4, take G
+"""
+# What lies outside the window, under something else, or is a card's number that is cut off or tiny.
+FAULTS = """(selector) => {
+  const parts = [...document.querySelectorAll(selector)];
+  const faults = parts.length ? [] : ["nothing matches"];
+  const { scrollWidth, scrollHeight } = document.documentElement;
+  if (scrollWidth > innerWidth || scrollHeight > innerHeight) faults.push("the page scrolls");
+  for (const part of parts) {
+    const box = part.getBoundingClientRect(), owner = part.closest(".card") ?? part;
+    const [across, down] = [box.left + box.width / 2, box.top + box.height / 2];
+    const points = [[across, box.top + 2], [across, box.bottom - 2], [box.left + 2, down], [box.right - 2, down]];
+    const covered = points.some(([x, y]) => !owner.contains(document.elementFromPoint(x, y)));
+    if (covered || parseFloat(getComputedStyle(part).fontSize) < 11) faults.push(part.outerHTML.slice(0, 70));
+  }
+  return faults;
+}"""
+TABLE = "header button, #hand button, #controls button, #prompt, #known .chip, #scores td, .tally, .count, .stack b"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("width", "height"), SIZES)
+def test_the_hand_the_controls_and_every_number_are_in_view(page, width, height):
+    faults = []
+
+    def check(title, selector):
+        if folder := os.environ.get("CARDLAB_SCREENSHOTS"):
+            page.screenshot(path=f"{folder}/{width}-{title}.png")
+        faults.extend((title, fault) for fault in page.evaluate(FAULTS, f":is({selector}):not([hidden] *)"))
+
+    page.set_viewport_size({"width": width, "height": height})
+    followed = follow(page, CROWDED)
+    visit(
+        page,
+        page.request.post(f"api/games/{followed}/play-on", data={"at": on_server(page, followed)["at"]}).json()["name"],
+    )
+    check("table", TABLE)
+    page.click("#hint")
+    page.wait_for_selector("#advice")
+    check("hint", f"{TABLE}, #advice li:first-child :is(small, .facts)")
+    page.click("#open-rules")
+    check("rules", "#rules-title")
+    page.keyboard.press("Escape")
+    page.click("#open-new")
+    page.wait_for_selector("#new[open]")
+    check("games", "#start, #how-to-play, #follow")
+
+    visit(page, followed)
+    page.click("#hand-0")
+    check("follow", f"{TABLE}, #picker button")
+    page.click("#analyse")
+    page.wait_for_selector("#advice")
+    check("review", f"{TABLE}, #chance, #decision > p:first-child")
+    page.click("#edit")
+    page.wait_for_selector("[data-mode=setup]")
+    check("setup", f"{TABLE}, #picker button, #numbers input")
+
+    visit(page, load(page), "done")
+    page.click("#open-summary")
+    check("summary", "#summary h2, #summary .buttons > *")
+    assert not faults
