@@ -1,12 +1,12 @@
 // The Lost Cities tab. Its address says what it shows: NAME, NAME/review/TURN, setup, or new.
 
-import { ask, leaveGame } from "./asking.js";
 import { $ } from "./dom.js";
-import * as follow from "./follow.js";
-import * as game from "./game.js";
-import { chooseGame } from "./games.js";
-import * as review from "./review.js";
-import * as setup from "./setup.js";
+import * as review from "./coach/review.js";
+import * as follow from "./follow/follow.js";
+import * as setup from "./follow/setup.js";
+import { ask, leaveGame } from "./table/asking.js";
+import * as game from "./table/game.js";
+import { chooseGame } from "./table/games.js";
 
 let mode = null; // the module that has the table
 

@@ -1,8 +1,8 @@
 // Small dialogs that several parts of the tab open.
 
-import { guarded } from "./api.js";
+import { guarded } from "../api.js";
+import { $, el, put } from "../dom.js";
 import { ask, change, go } from "./asking.js";
-import { $, el, put } from "./dom.js";
 
 export function showSheet(title, content, buttons = []) {
   put($("sheet"), el("h2", { tabindex: -1, autofocus: true }, title), content,

@@ -1,8 +1,8 @@
 // The dialog that adds up a round: at its end, and whenever the player asks.
 
+import { $, button, el, points, put } from "../dom.js";
 import { go } from "./asking.js";
 import { chip, colours, ofColour, turnWords, working } from "./cards.js";
-import { $, button, el, points, put } from "./dom.js";
 import { downloads } from "./sheets.js";
 
 export function verdict({ score: [mine, theirs], done }) {

@@ -1,10 +1,10 @@
 // The dialog of games: dealing, following, setting up, and every game that is kept.
 
-import { api, guarded } from "./api.js";
+import { api, guarded } from "../api.js";
+import { $, button, el, points, put } from "../dom.js";
+import { edit } from "../follow/setup.js";
 import { askForGame, go } from "./asking.js";
 import { chip } from "./cards.js";
-import { $, button, el, points, put } from "./dom.js";
-import { edit } from "./setup.js";
 import { levelOptions } from "./sheets.js";
 
 let latest = null; // of the requests for another game

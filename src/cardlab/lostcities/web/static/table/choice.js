@@ -1,7 +1,7 @@
 // A move being put together: a card, a place for it, and where to draw. Each position gets a new one.
 
+import { $, button } from "../dom.js";
 import { COLOURS, chip } from "./cards.js";
-import { $, button } from "./dom.js";
 
 export class Choice {
   card = null;

@@ -1,11 +1,11 @@
 // Setting up a position by hand. It is kept as a log with no turns, and opens on the analysis board.
 
-import { guarded } from "./api.js";
-import { ask, go } from "./asking.js";
-import { drawTable } from "./board.js";
-import { colours, inOrder, ofColour, working } from "./cards.js";
-import { Choice } from "./choice.js";
-import { button, el, points } from "./dom.js";
+import { guarded } from "../api.js";
+import { button, el, points } from "../dom.js";
+import { ask, go } from "../table/asking.js";
+import { drawTable } from "../table/board.js";
+import { colours, inOrder, ofColour, working } from "../table/cards.js";
+import { Choice } from "../table/choice.js";
 import { allBut, picker, toggled } from "./picker.js";
 
 const HAND_SIZE = 8;

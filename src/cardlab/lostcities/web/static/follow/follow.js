@@ -1,15 +1,15 @@
 // Following a game at a real table. Each turn becomes a line of the log, which the server reads again whole.
 
-import { positionOf, suggestions, thinking } from "./advice.js";
-import { abandoned, guarded, report } from "./api.js";
-import { ask, change, go, leavePosition } from "./asking.js";
-import { drawTable } from "./board.js";
-import { chip, colours, fits, inOrder } from "./cards.js";
-import { Choice } from "./choice.js";
-import { $, button, el } from "./dom.js";
+import { abandoned, guarded, report } from "../api.js";
+import { $, button, el } from "../dom.js";
+import { positionOf, suggestions, thinking } from "../coach/advice.js";
+import { ask, change, go, leavePosition } from "../table/asking.js";
+import { drawTable } from "../table/board.js";
+import { chip, colours, fits, inOrder } from "../table/cards.js";
+import { Choice } from "../table/choice.js";
+import { downloads, showPlayOn, showSheet } from "../table/sheets.js";
+import { showSummary, verdict } from "../table/summary.js";
 import { allBut, picker, toggled } from "./picker.js";
-import { downloads, showPlayOn, showSheet } from "./sheets.js";
-import { showSummary, verdict } from "./summary.js";
 
 const HAND_SIZE = 8;
 const written = ({ text, remark }) => `${text}  ${remark}`.trim();

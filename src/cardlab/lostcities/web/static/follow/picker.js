@@ -1,7 +1,7 @@
 // Every card of the game in a grid. Those not seen yet are bright, and only the possible ones can be tapped.
 
-import { cardName, chip, colours, copies, kindsOf } from "./cards.js";
-import { classes, el } from "./dom.js";
+import { classes, el } from "../dom.js";
+import { cardName, chip, colours, copies, kindsOf } from "../table/cards.js";
 
 /** `marked` cards get a ring. `tap` is called with a card for which `can` is true. */
 export function picker(view, { can, tap, marked = [] }) {

@@ -1,7 +1,7 @@
 // Drawing the table from the server's view and the move being put together. It holds no state.
 
+import { $, button, classes, el, keepingFocus, points, put } from "../dom.js";
 import { COLOURS, art, back, cardName, chip, colours, face, ofColour, turnWords, working } from "./cards.js";
-import { $, button, classes, el, keepingFocus, points, put } from "./dom.js";
 import { showSummary } from "./summary.js";
 
 /**

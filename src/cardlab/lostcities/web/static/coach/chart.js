@@ -1,6 +1,6 @@
 // The winning chance after each of the player's moves.
 
-import { percent, svg } from "./dom.js";
+import { percent, svg } from "../dom.js";
 
 const [WIDTH, HEIGHT, LEFT, EDGE] = [330, 64, 36, 7];
 

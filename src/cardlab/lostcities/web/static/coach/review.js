@@ -1,16 +1,16 @@
 // The analysis board: any game step by step with the coach's review, other moves to try, and mistakes as puzzles.
 
+import { guarded } from "../api.js";
+import { $, button, el, keepingFocus, put } from "../dom.js";
+import { edit } from "../follow/setup.js";
+import { ask, askForGame, go, leavePosition } from "../table/asking.js";
+import { drawTable } from "../table/board.js";
+import { moveWords, turnWords } from "../table/cards.js";
+import { Choice } from "../table/choice.js";
+import { showPlayOn } from "../table/sheets.js";
+import { verdict } from "../table/summary.js";
 import { loss, positionOf, sameMove, suggestion, suggestions, thinking } from "./advice.js";
-import { guarded } from "./api.js";
-import { ask, askForGame, go, leavePosition } from "./asking.js";
-import { drawTable } from "./board.js";
-import { moveWords, turnWords } from "./cards.js";
 import { chart } from "./chart.js";
-import { Choice } from "./choice.js";
-import { $, button, el, keepingFocus, put } from "./dom.js";
-import { edit } from "./setup.js";
-import { showPlayOn } from "./sheets.js";
-import { verdict } from "./summary.js";
 
 const AT_ONCE = 2; // decisions that the coach is asked about
 const SHOWN_MISTAKES = 5;

@@ -1,7 +1,7 @@
 // The coach's suggestions, each with the facts behind it.
 
-import { moveWords } from "./cards.js";
-import { el, percent, signed } from "./dom.js";
+import { el, percent, signed } from "../dom.js";
+import { moveWords } from "../table/cards.js";
 
 const FIELDS = ["game", "suits", "rounds", "round", "lead", "hand", "mine", "theirs", "discards", "opponent_known"];
 

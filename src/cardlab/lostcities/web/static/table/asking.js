@@ -1,7 +1,7 @@
 // Every request belongs to the game, or the position, that was in view when it was made.
 // Once the page shows another, the request is abandoned: its answer never arrives.
 
-import { api } from "./api.js";
+import { api } from "../api.js";
 
 const lives = { game: new AbortController(), position: new AbortController() };
 

@@ -1,11 +1,11 @@
 // A game against the agent: picking a move, sending it, and waiting for the answer.
 
-import { suggestions, thinking } from "./advice.js";
-import { abandoned, guarded, report } from "./api.js";
+import { abandoned, guarded, report } from "../api.js";
+import { button } from "../dom.js";
+import { suggestions, thinking } from "../coach/advice.js";
 import { ask, change, go, leavePosition, staying } from "./asking.js";
 import { drawTable } from "./board.js";
 import { Choice } from "./choice.js";
-import { button } from "./dom.js";
 import { showSave } from "./sheets.js";
 import { showSummary, verdict } from "./summary.js";
 
