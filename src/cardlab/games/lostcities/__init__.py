@@ -41,6 +41,7 @@ class LostCities(Game):
     dtype = engine.STATE
     Rules = Rules
     payoff = "result"
+    play_mode = "greedy"
 
     def restart(self, states: States) -> None:
         engine.restart(states, self.rules.suits, self.rules.rounds, self.rules.turn_limit)
