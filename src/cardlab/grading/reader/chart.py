@@ -185,7 +185,7 @@ def _label(block: _Block, cells: list[str]) -> str:
             block.section = kind
         elif cell and not is_index:
             names.append(cell)
-    if len(names) > 1 and not any(character.isdigit() for character in names[0]) and card(names[0]) is None:
+    if len(names) > 1 and not labels.label(",".join(names), None) and not any(map(str.isdigit, names[0])):
         del names[0]  # a heading that names no kind, in a column of its own
     return ",".join(names)
 

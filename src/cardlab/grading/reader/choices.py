@@ -139,6 +139,12 @@ class Choices:
             self._check_states(codes, (codes != "") * 1.0)
         return Chart(cells, list(self.notes))
 
+    def share_right(self, rules: Rules) -> float:
+        """In how many of a chart's cells from 12 up the better of hit and stay is chosen. A tie chooses neither."""
+        firsts = [members[0] for (_, total), members in _HANDS.items() if total >= 12]
+        codes, hits = self._codes()[firsts], solve(rules).optimal_policy[firsts] > 0
+        return float(np.mean((np.isin(codes, list(HITS)) == hits) & (codes != TIE)))
+
     def _two_cards(self) -> dict[tuple[int, int], str]:
         return {(hand, dealer): choice.code for (kind, hand, dealer), choice in self.cells.items() if kind == _CARDS}
 

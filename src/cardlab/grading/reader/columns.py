@@ -100,7 +100,9 @@ def _pieces(column: Column, depth: int = 2) -> list[Column]:
     items = {cell: _items(cell) for cell in sorted(distinct)}
     lengths = {len(parts): cell for cell, parts in items.items()}
     if len(lengths) > 1 or 1 in lengths:  # The key may be a hand of any form, and then the dealer's card.
-        ends = {cell: re.fullmatch(r"(?i)(.*?)[\W_]*(?:vs?|x|[\W_])[\W_]*(\w\d?)", cell[:99]) for cell in distinct}
+        ends = {
+            cell: re.fullmatch(r"(?i)\(?(.*?)[\W_]*(?:vs?|x|[\W_])[\W_]*(\w\d?)\)?", cell[:99]) for cell in distinct
+        }
         if all(end and labels.label(end[1], None) and card(end[2]) is not None for end in ends.values()):
             items = {cell: list(end.groups()) for cell, end in ends.items() if end}
         elif len(lengths.keys() - {0, 1}) > 1 and not lists_cards(column.cells):
@@ -187,7 +189,8 @@ def _name_state(named: dict[str, list[str]], unnamed: list[Column], order: Order
         named[part] = column.cells
         parts.insert(0, part)
     if parts and parts != ["total"]:
-        order.note(f"A state's unnamed parts were read by what they hold: {', '.join(parts)}.")
+        how = "in Gymnasium's order" if parts == ["total", "dealer", "soft"] else "by what they hold"
+        order.note(f"A state's unnamed parts were read {how}: {', '.join(parts)}.")
 
 
 def _part(column: Column, named: dict[str, list[str]]) -> str | None:
@@ -202,7 +205,7 @@ def _part(column: Column, named: dict[str, list[str]]) -> str | None:
         return "aces" if len(cards) < KINDS - 1 else None  # From 0 to 9, it may be an index of cards or totals.
     if lists_cards(column.cells):
         return "cards"
-    return "total" if _mostly(column, lambda cell: cell.isdigit() or labels.label(cell, PAIRS)) else None
+    return "total" if _mostly(column, lambda c: c.isdigit() or (c[:1] != "-" and labels.label(c, PAIRS))) else None
 
 
 def _totals(column: Column, order: Order) -> list[str]:

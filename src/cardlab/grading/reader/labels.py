@@ -120,8 +120,9 @@ def labels_of(rows: list[tuple[str, str | None]]) -> list[Label | None]:
 def _parted(text: str) -> tuple[str | None, str]:
     """A label's kind word, wherever it stands, and the rest: cards or totals."""
     text = re.sub(r"^[(\[](.*)[)\]]$", r"\1", text[:200].lower().replace("_", " "))
-    text = re.sub(rf"\b(totals?|hands?|of)\b|\(.*\)|(?<=\d)[.,]0+$|:00$|\b0(?=\d)|-(?=({_KIND})$)", "", text)
+    text = re.sub(r"\b(totals?|hands?|of)\b|\(.*\)|(?<=\d)[.,]0+$|:00$|\b0(?=\d)", "", text)
     text = re.sub(rf"\b(ace|{_CARD})'?s$", r"pair \1", text).replace("ace", "a")  # 8s
+    text = re.sub(rf"^([atjqk]{{1,2}}|.*[^a-z])(?<!-)-?({_KIND})$", r"\2 \1", text)  # 8-pair, AP
     word = rf"(?<![a-z])({_KIND})(?=[atjqk]{{0,2}}(?![a-z]))"
     kinds = [PAIRS if "p" in found else HARD if "h" in found else SOFT for found in re.findall(word, text)]
     return max(kinds, default=None), re.sub(word, "", text).lstrip(" ,;:=/|.#-").rstrip(" ,;:=/|")

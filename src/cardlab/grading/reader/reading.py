@@ -17,8 +17,8 @@ from cardlab.grading.reader.order import Order, Source
 Columns = str | Sequence[str] | None
 
 # Another reading is clearly better if its regret is under this share of the assumed reading's, by this margin.
-# It must also play better than a table of noise does, because one of the many readings of noise is always the best.
-_SHARE, _MARGIN, _NOISE = 0.75, 0.002, 0.2
+# It must also be right in more cells than chance is, because one of the many readings of noise is always the best.
+_SHARE, _MARGIN, _NOISE, _SKILL = 0.75, 0.002, 0.2, 0.65
 
 
 def read_strategy(source: Any, rules: Rules, sheet: str | None = None, columns: Columns = None) -> Strategy:
@@ -48,11 +48,12 @@ def _check_order(source: Any, sheet: str | None, order: Order, choices: Choices,
     if not order.assumed or (assumed := regret(choices)) < _MARGIN:
         return
     (_, as_assumed), *others = order.readings()
+    bar = min(_SHARE * assumed - _MARGIN, _NOISE)
     better: dict[Any, Any] = {}
     for changes, whole in others:
         try:
             _gather(source, sheet, changes, other := Choices())
-            if (lower := regret(other)) < min(_SHARE * assumed - _MARGIN, _NOISE):
+            if (lower := regret(other)) < bar and other.share_right(rules) > _SKILL:
                 better.setdefault(round(lower, 9), (changes, whole))
         except CardlabError:  # The source makes no sense in this order.
             continue
@@ -103,7 +104,7 @@ def _read(source: Source, choices: Choices) -> None:
             return qtable.gather(table, choices, order, section)
         if chart.gather(grid, choices, order, section):
             return None
-    for grid in grids:
+    for grid in (grid for grid in grids if grid and not chart.holds_moves(grid[0].cells)):
         turned = sheets.transposed(grid)  # A table of states is long or narrow, and has the cards in a column too.
         if len(grid) < 60 and len(turned) > 6 and chart.gather(turned, choices, order, section):
             return None
