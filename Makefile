@@ -10,7 +10,7 @@ export PATH := $(BIN):$(PATH)
 # Modules are compiled when first imported, not all at install. Without that cache every start is slow.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: all install pins check diff test test-slow lint bench champion hands
+.PHONY: all install pins check diff test test-slow lint bench study champion hands
 
 # In a downloaded archive there is no git repository, and DVC must be told so.
 all: install
@@ -65,6 +65,12 @@ lint: install
 bench: .venv/.bench
 	"$(BIN)/python" -m benchmarks.speed $(if $(COOLRL),--coolrl "$(COOLRL)")
 	"$(BIN)/python" -m benchmarks.scaling
+
+# make study STUDY=pipelines/mine, a folder with a params.yaml. Every study has the same dvc.yaml.
+study: install
+	@test -f "$(STUDY)/params.yaml" || { echo "Name a folder that has a params.yaml: make study STUDY=pipelines/mine" >&2; exit 1; }
+	test -f "$(STUDY)/dvc.yaml" || cp pipelines/blackjack_study/dvc.yaml "$(STUDY)"
+	"$(BIN)/dvc" repro "$(STUDY)/dvc.yaml"
 
 champion: install
 	"$(BIN)/dvc" repro pipelines/champion/dvc.yaml

@@ -4,8 +4,10 @@ A reward of your own has the same form: it takes a `Turn` and keyword arguments,
 array shaped like `turn.gain`.
 """
 
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -70,3 +72,20 @@ def end_diff(turn: Turn, bonus: float = 0.0) -> np.ndarray:
 def win(turn: Turn) -> np.ndarray:
     """The game's payoff."""
     return turn.result
+
+
+@dataclass(frozen=True)
+class Scaled:
+    """A reward as a configuration gives it: a function, called with its options and divided by `scale`."""
+
+    function: Callable[..., np.ndarray]
+    scale: float = 1.0
+    options: Mapping[str, Any] = field(default_factory=dict)
+
+    def __call__(self, turn: Turn) -> np.ndarray:
+        return self.function(turn, **self.options) / self.scale
+
+
+def is_built_in(reward: Callable[..., np.ndarray]) -> bool:
+    """The rewards of this file use only arithmetic, so they also work on a GPU's tensors."""
+    return (reward.function if isinstance(reward, Scaled) else reward) in (score, diff, end_diff, win)
