@@ -1,6 +1,8 @@
-"""How far apart the table's four levels are: each against each, on paired deals of one round.
+"""The steps of the ladder: each level against the one below it, on paired deals of one round.
 
-python -m benchmarks.levels [--deals 4000] [--search-deals 30] [--seed 14]
+python -m benchmarks.levels [--deals 2000] [--suits 5] [--seed 14]
+
+The levels were tuned on deals of `Purpose.SELECTION`, which no seed gives here. `benchmarks.search` has the last step.
 """
 
 import argparse
@@ -11,24 +13,24 @@ from threadpoolctl import threadpool_limits
 from cardlab import load
 from cardlab.arena.duel import Duel
 from cardlab.arena.text import percent, points
-from cardlab.games.lostcities import LostCities
+from cardlab.games.lostcities import LostCities, Rules
 from cardlab.games.streams import Purpose, spawn
-from cardlab.lostcities.web.levels import levels
+from cardlab.lostcities.coach.ladder import LADDER, champion, rung_agent
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--deals", type=int, default=4000)
-    parser.add_argument("--search-deals", type=int, default=30, help="for full strength, which takes seconds a game")
+    parser.add_argument("--deals", type=int, default=2000)
+    parser.add_argument("--suits", type=int, default=5)
     parser.add_argument("--seed", type=int, default=14)
     arguments = parser.parse_args()
-    found = levels(load("champion+search"))
-    for weaker, stronger in sorted(itertools.combinations(found, 2), key=lambda pair: pair[1] == "full"):
-        deals = spawn(arguments.seed, Purpose.ARENA, arguments.search_deals if stronger == "full" else arguments.deals)
+    game, deals = LostCities(Rules(suits=arguments.suits)), spawn(arguments.seed, Purpose.ARENA, arguments.deals)
+    agents = {level: rung_agent(champion(), level) for level in LADDER} | {"heuristic": load("heuristic")}
+    for below, above in [*itertools.pairwise(LADDER), ("heuristic", "medium")]:
         with threadpool_limits(1):
-            result = Duel(LostCities(), found[stronger].agent, found[weaker].agent).play(deals).summary()
+            result = Duel(game, agents[above], agents[below]).play(deals).summary()
         outcome = f"wins {percent(result['win_rate'])}, margin {points(result['margin'])}"
-        print(f"{stronger} against {weaker}, {len(deals)} pairs: {outcome}", flush=True)
+        print(f"{above} against {below}, {len(deals)} pairs: {outcome}, {result['stalled_rounds']} stalls", flush=True)
 
 
 if __name__ == "__main__":

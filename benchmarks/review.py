@@ -18,7 +18,7 @@ from cardlab.lostcities.records.saved import load_record
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("game", nargs="?", type=Path, default=Path("tests/data/v1/game.json"))
-    record, coach = load_record(parser.parse_args().game), advice.judge(load("champion"))
+    record, coach = load_record(parser.parse_args().game), advice.adviser(load("champion"))
     clocks = [(time.perf_counter(), time.process_time())]
     with threadpool_limits(1):
         result = review(record, coach, lambda _: clocks.append((time.perf_counter(), time.process_time())))

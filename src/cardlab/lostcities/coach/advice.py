@@ -20,9 +20,6 @@ def adviser(agent: Agent, seed: int = 0) -> Search:
     return Search(agent.policy, agent.seed, _EFFORT) if isinstance(agent, Search) else Search(agent, seed, _EFFORT)
 
 
-judge = adviser
-
-
 def rank(search: Search, game: Game, state: States, include: Sequence[int] = ()) -> list[dict[str, Any]]:
     """The search's choice first. `margin` is this round's, and `win_chance` the whole game's."""
     candidates = search.analyse(game, state, include)

@@ -143,9 +143,7 @@ def _holding(t: Turns) -> Iterator[Habit]:
     needed = _fitting(t.hand - _fitting(t.hand, t.mine), t.theirs)
     gives = ~t.plays & (needed[t.own] & _set_of(t.value) != 0)
     holds = np.asarray(needed.any(axis=1))
-    yield t.mean(
-        HOLDING, "turns on which it holds a card that the opponent needs", ".0%", holds, t.deck > 0
-    )
+    yield t.mean(HOLDING, "turns on which it holds a card that the opponent needs", ".0%", holds, t.deck > 0)
     yield t.per_round(HOLDING, "discards in a round that the opponent needs", gives)
     yield t.mean(HOLDING, "discards that keep back all that the opponent needs", ".0%", ~gives, ~t.plays & holds)
     for name, (low, high) in _VALUES.items():

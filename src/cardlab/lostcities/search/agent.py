@@ -134,7 +134,7 @@ class Search(Agent):
             others, is_late = legal[allowed & ~np.isin(legal, liked)], state["deck_size"][0] <= effort.last_cards
             places = max(effort.last_moves - len(liked), 0) if is_late else effort.outsiders
             if places and len(others) and (is_late or forecasts(self.policy, state)):
-                deals = self._deal(game, state, effort.shallow_deals, dice)
+                deals = self.deal(game, state, effort.shallow_deals, dice)
                 shallow = play_out(game, self.policy, deals, others, effort.shallow_turns)
                 best = np.argsort(-_worths(shallow).mean(axis=1), kind="stable")[:places]
                 liked, turns = np.concatenate([liked, others[best]]), shallow.turns
@@ -153,10 +153,11 @@ class Search(Agent):
         round at that same score, or at a better one for them.
         """
         endings = [move for move in moves if split_move(move)[3] == DECK]
-        deal = self._deal(game, state, 1, np.random.default_rng(0))
+        deal = self.deal(game, state, 1, np.random.default_rng(0))
         return endings[play_out(game, self.policy, deal, np.array(endings, np.int32)).margins.argmax()]
 
-    def _deal(self, game: Game, state: States, count: int, dice: np.random.Generator) -> States:
+    def deal(self, game: Game, state: States, count: int, dice: np.random.Generator) -> States:
+        """`count` copies of a batch of one game, with the cards that the mover cannot see dealt as it believes."""
         suits = game.rules.suits
         with _COUNTING:
             if suits not in self._beliefs:
@@ -176,7 +177,7 @@ class Search(Agent):
         outcomes = {move: np.zeros((2, 0)) for move in priors}
         alive, handicaps = list(priors), self._handicaps(priors)
         for batch in range(1, _MOST_BATCHES + 1):
-            played = play_out(game, self.policy, self._deal(game, state, effort.batch, dice), np.array(alive, np.int32))
+            played = play_out(game, self.policy, self.deal(game, state, effort.batch, dice), np.array(alive, np.int32))
             for move, margins, chances in zip(alive, played.margins, played.chances, strict=True):
                 outcomes[move] = np.hstack([outcomes[move], [margins, chances]])
             worths = {move: outcomes[move][0] + WIN_POINTS * outcomes[move][1] - handicaps[move] for move in alive}

@@ -16,7 +16,7 @@ from cardlab.core.storage import Format, read_archive
 from cardlab.games.base import States
 from cardlab.games.lostcities.cards import COUNT, FULL_SET, PLAYABLE, TOP, TOTAL, VALUES, WAGER, WAGER_BITS
 
-FORMAT = Format("cardlab hand judge", 1)
+FORMAT = Format("cardlab hand judge", 1)  # as stored files name it
 
 SUIT = (WAGER, WAGER, *VALUES)  # a colour's twelve cards
 _ALL = np.arange(FULL_SET + 1)[:, None]
@@ -36,8 +36,8 @@ def in_view(states: States, suits: int) -> tuple[np.ndarray, ...]:
     return mine, hand, theirs, known, FULL_SET - mine - hand - theirs - known - states["piled"][:, :suits]
 
 
-def _join(sets: list[np.ndarray], figures: list[np.ndarray]) -> np.ndarray:
-    columns = np.stack(np.broadcast_arrays(*figures), axis=-1)
+def _join(sets: list[np.ndarray], scalars: list[np.ndarray]) -> np.ndarray:
+    columns = np.stack(np.broadcast_arrays(*scalars), axis=-1)
     return np.concatenate([*(BITS[cards] for cards in sets), columns], axis=-1, dtype=np.float32)
 
 

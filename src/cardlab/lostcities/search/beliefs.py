@@ -7,7 +7,7 @@ to be in the hand. A situation is made only of what the mover knows.
 
 A trained network has learned what opponents hold, better than those counts can say. Where the two
 disagree, search would take the counts' error for a better move. So for a network, many hands are
-dealt by the counts, and the belief model in `hands` scores which of them a strong player would really have.
+dealt by the counts, and `belief_model` scores which of them a strong player would really have.
 """
 
 from collections.abc import Iterator
