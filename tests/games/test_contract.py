@@ -42,11 +42,11 @@ def game(request):
 
 
 def needs(game, ability):
-    """Skip a game that lacks an optional method, once it has said so in words."""
-    if getattr(type(game), ability) is getattr(Game, ability):
-        with pytest.raises(CardlabError, match=game.name):
-            getattr(game, ability)(game.new(streams(1)))
-        pytest.skip(f"{game.name} has no {ability}")
+    """Skip a game that lacks an ability, once the lab has said in words which method is missing."""
+    if not isinstance(game, ability):
+        with pytest.raises(CardlabError, match=rf"{game.name} has none: its class lacks \w+"):
+            abilities.require(game, ability, "this test needs an ability")
+        pytest.skip(f"{game.name} lacks {ability.__name__}")
 
 
 def one_by_one(game, count=12):
@@ -134,7 +134,7 @@ def test_legal_moves_are_those_that_the_engine_takes_and_the_encoding_offers(gam
 
 
 def test_dealing_the_unseen_cards_again_changes_nothing_that_the_mover_sees(game):
-    needs(game, "redeal_unseen")
+    needs(game, abilities.Redeals)
     states = midgame(game, 20, 9)
     other = states.copy()
     game.redeal_unseen(other)
@@ -144,7 +144,7 @@ def test_dealing_the_unseen_cards_again_changes_nothing_that_the_mover_sees(game
 
 
 def test_positions_and_moves_read_back_as_they_were_written(game):
-    needs(game, "write_position")
+    needs(game, abilities.Notation)
     for state in one_by_one(game):
         position = json.loads(json.dumps(game.write_position(state[0])))
         read, again = type(game).read_position(position)

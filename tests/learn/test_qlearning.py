@@ -78,7 +78,9 @@ def _advance(model, stream, position, action):
     return stream, 1, -1, 1.0 - 2 * action
 
 
-TWO_STEPS = SimpleNamespace(name="two steps", tabular=lambda: Tabular(2, 2, (False, False), 0, _begin, _advance))
+TWO_STEPS = SimpleNamespace(
+    name="two steps", table_rows=np.zeros_like, tabular=lambda: Tabular(2, 2, (False, False), 0, _begin, _advance)
+)
 
 
 @pytest.mark.parametrize(("kind", "going_on"), [(QLearning, 1.0), (Sarsa, 0.6), (MonteCarlo, 0.6)])

@@ -12,6 +12,7 @@ import pytest
 import cardlab
 from cardlab.arena.stats.formatting import percent
 from cardlab.arena.stats.intervals import Estimate
+from cardlab.core import catalogue
 from cardlab.games.lostcities import LostCities, Rules
 from cardlab.report import background, duels, habits, plots, render, sections
 from cardlab.runs import Run
@@ -143,7 +144,9 @@ def test_a_game_for_stakes_is_judged_by_its_margin(nim, monkeypatch):
 
 
 def test_a_game_for_one_without_a_section_is_set_beside_its_heuristic(stored, monkeypatch):
-    monkeypatch.setattr(type(stored["blackjack"].agent.trained_on), "offer", lambda game, ability: None)
+    bare = catalogue.Plugin()
+    bare.title = "Blackjack"
+    monkeypatch.setitem(catalogue.PLUGINS, "blackjack", bare)
     page = render([stored["blackjack"]])
     assert re.search(r"wins -0.010 \[.*? a game.* heuristic player, a fixed strategy", conclusions(page))
     assert "random -0.490 [" in text(page)

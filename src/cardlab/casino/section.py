@@ -20,7 +20,7 @@ def background(game: Casino) -> Background:
         "and take one last card. To split is to play a pair as two hands, with a bet on each. To surrender is to give "
         "up the round for half the bet. A natural is a 21 of two cards.",
         episode="round",
-        players={"heuristic": "the usual printed chart for four to eight decks"},
+        players={"heuristic": "a fixed strategy, the usual printed chart for four to eight decks"},
     )
 
 

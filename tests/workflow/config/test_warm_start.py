@@ -68,7 +68,10 @@ def test_sweeps_and_params_are_gentle_and_the_champion_keeps_its_recipe():
 
 def test_a_record_keeps_its_values_and_the_command_to_go_on_is_gentle(cli):
     shutil.copytree(DATA / "v1/lostcities", "run")
-    assert rates(planning.configure(["agent.init=run"], record=Record.open("run"))) == (0.005, 0.1)
+    assert rates(planning.configure(["seed=2"], record=Record.open("run"))) == (0.005, 0.1)
+    warm = planning.configure(["agent.init=run", "agent.entropy=0.1"], record=Record.open("run"))
+    assert rates(warm) == (0.00017, 0.1)
+    assert rates(Record("a warm start", warm.values, None).compose(["seed=2"])) == (0.00017, 0.1)
     command = shlex.split(cli("train", "--from", "run", "agent.steps=9000", "out=run")[2].splitlines()[-1])
     assert command[:4] == ["cardlab", "train", "--from", "run"]
     assert rates(planning.configure(command[4:], record=Record.open("run"))) == (0.00017, 0.0033)

@@ -127,3 +127,18 @@ def test_a_third_game_from_outside_the_package_is_learned():
     process = start("train", "--config-dir", "conf", "game=nim", "tracking.enabled=false", "out=run", "threads=1")
     assert "against heuristic" in process.communicate()[0]
     assert metrics("run")["vs_heuristic"]["win_rate"]["mean"] == 0.5  # The heuristic plays perfectly.
+
+
+def test_a_finished_run_does_not_stand_in_for_edited_code(cli):
+    """Otherwise a sweep that is given again after an edit would compare trials of two programs."""
+    overrides = ["game=blackjack", *QUICK, "out=run"]
+    assert cli("train", *overrides)[0] == 0
+    record = json.loads(Path("run/provenance.json").read_text())
+    record["code"]["cardlab/games/rewards.py"] = "as it was then"
+    Path("run/provenance.json").write_text(json.dumps(record))
+    status, _, err = cli("train", *overrides)
+    assert status == 1 and "from before the code changed (cardlab/games/rewards.py)" in err
+    assert "has finished already" in cli("train", *overrides, "resume=any_code")[2]
+    Path("run/provenance.json").write_text(json.dumps(record | {"cardlab": "0.2.0"}))
+    status, _, err = cli("train", *overrides)
+    assert status == 0 and "was trained with cardlab 0.2.0" in err

@@ -61,9 +61,14 @@ class Record:
         if "reward" in changes:
             chosen, _ = compose.raw([f"reward={changes.pop('reward')}"], config_dir)
             values |= {key: chosen[key] for key in ("reward", "reward_options")}
-        values = updated(values, changes.items())
-        self._check_imports(values, config_dir, changes)
-        return Config(values, given=flatten(values).keys())
+        changed_values = updated(values, changes.items())
+        self._check_imports(changed_values, config_dir, changes)
+        config = Config(changed_values, given=flatten(changed_values).keys())
+        if config.is_warm_start and not Config(values, trusted=False).is_warm_start:
+            # The recorded rates were for random weights, and would weaken the agent that training now starts from.
+            gentler = config.agent.for_a_warm_start()
+            config.change_agent({key: value for key, value in gentler.items() if f"agent.{key}" not in changes})
+        return config
 
     def _check_imports(self, values: dict[str, Any], config_dir: Path | None, changes: dict[str, Any]) -> None:
         """A record may be anyone's, so it runs only code that the user has named too."""

@@ -119,9 +119,16 @@ def _check_resumable(folder: Path, record: provenance.Provenance, now: InputHash
 
 
 def check_finished(folder: Path, config: Config, agents: named_agents.NamedAgents) -> None:
-    """Before a finished run stands in for this one: refuse other inputs, and remark on other code."""
+    """Before a finished run stands in for this one: refuse other inputs or edited code, and name another release."""
     before, now = provenance.of_results(folder).latest, InputHashes.of(config, _agents_at_start(folder, config, agents))
     if names := before.changed_inputs(now):
         raise CardlabError(f"{folder} holds a run from before {names} changed; give another out=")
-    if before.code is not None and (names := changed(before.code, now.code)):
-        say(f"warning: {folder} was trained before the code changed ({names}).")
+    if before.code is None or not (names := changed(before.code, now.code)):
+        return
+    if before.cardlab != __version__:
+        say(f"{folder} was trained with cardlab {before.cardlab}.")
+    elif config.resume != "any_code":
+        raise CardlabError(
+            f"{folder} holds a run from before the code changed ({names}); "
+            "give another out=, or resume=any_code to use that run as it is"
+        )

@@ -141,7 +141,8 @@ def check(folder: Path, keys: Mapping[str, Any]) -> None:
 def _differences(folder: Path, keys: Mapping[str, Any]) -> dict[str, tuple[Any, Any]]:
     recorded = Config(runs.read_config(folder), trusted=False).identity()
     stored, wanted = flatten({k: v for k, v in recorded.items() if k in keys or k != "evaluation"}), flatten(keys)
-    return {key: (stored.get(key), wanted.get(key)) for key in wanted | stored if stored.get(key) != wanted.get(key)}
+    compared = (key for key in wanted | stored if key != "device")  # A checkpoint moves between devices.
+    return {key: (stored.get(key), wanted.get(key)) for key in compared if stored.get(key) != wanted.get(key)}
 
 
 def _how_to_go_on(folder: Path, key: str, spent: int, wanted: int) -> str:
@@ -151,8 +152,6 @@ def _how_to_go_on(folder: Path, key: str, spent: int, wanted: int) -> str:
     if key == "agent.steps":
         how = "To go on from its weights, on new deals"
         command += [f"agent.init={folder}", f"{key}={wanted - spent}", f"seed={config.seed + 1}"]
-        if not config.is_warm_start:  # `--from` keeps the recorded values, which were for random weights.
-            command += [f"agent.{k}={v}" for k, v in config.agent.for_a_warm_start().items()]
     else:
         how = "A table's step sizes and exploration span its whole budget, so train the larger one from its recipe"
         command += [f"{key}={wanted}"]
