@@ -11,11 +11,12 @@ if TYPE_CHECKING:
     from cardlab.agents.loading import load
     from cardlab.arena.compare import compare
     from cardlab.grading.grade import grade
+    from cardlab.learn.base import register_learner
     from cardlab.positions.advice import advise
     from cardlab.workflow.library import evaluate, train
 
 __version__ = "0.3.0"
-__all__ = ["CardlabError", "__version__", "advise", "compare", "evaluate", "grade", "load", "train"]
+__all__ = ["CardlabError", "__version__", "advise", "compare", "evaluate", "grade", "load", "register_learner", "train"]
 
 catalogue.PLUGINS |= {
     "lostcities": "cardlab.lostcities.plugin:LostCitiesPlugin",
@@ -29,6 +30,7 @@ _HOMES = {
     "evaluate": "cardlab.workflow.library",
     "grade": "cardlab.grading.grade",
     "load": "cardlab.agents.loading",
+    "register_learner": "cardlab.learn.base",
     "train": "cardlab.workflow.library",
 }
 

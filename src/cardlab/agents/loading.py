@@ -2,15 +2,17 @@
 
 import contextlib
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Protocol, runtime_checkable
 
-from cardlab.agents.base import Agent, Baseline
+from cardlab.agents.base import Agent, Baseline, Likeliest
 from cardlab.agents.outside import DEFAULT_TIMEOUT, OutsideBot
 from cardlab.agents.trained import files
 from cardlab.core import catalogue, user_code
 from cardlab.core.errors import CardlabError, suggest
+from cardlab.games.base import PLAY_MODES
 from cardlab.games.registry import own_games
 
 AgentLike = Agent | str | os.PathLike[str]
@@ -30,7 +32,7 @@ def load(agent: str | os.PathLike[str], *, config_dir: user_code.Folder = None) 
     """Open an agent; its `act(position)` answers positions of the bot protocol.
 
     `agent` is a run folder, an `agent.npz`, an MLflow `models:/` URI, a built-in name such as
-    `heuristic` or `champion`, any of those with `+search`, or `cmd:PROGRAM ARGS`. `config_dir`
+    `heuristic` or `champion`, any of those with `+sample`, `+greedy` or `+search`, or `cmd:PROGRAM ARGS`. `config_dir`
     configures the game, observation or network of your own that it needs.
     """
     user_code.load(config_dir)
@@ -38,9 +40,14 @@ def load(agent: str | os.PathLike[str], *, config_dir: user_code.Folder = None) 
 
 
 def load_agent(name: str, *, seed: int = 0, timeout: float = DEFAULT_TIMEOUT) -> Agent:
-    """`seed` is for search and `timeout` for outside bots. A built-in name wins over a folder of that name."""
+    """`seed` is for search and for `act`, and `timeout` for outside bots. A built-in name wins over a folder's."""
     if name.startswith("cmd:"):
         return OutsideBot(name.removeprefix("cmd:"), timeout)
+    for mode in PLAY_MODES:
+        if name.endswith(f"+{mode}"):
+            agent = load_agent(name.removesuffix(f"+{mode}"), seed=seed).playing(mode)
+            agent.name = name
+            return agent
     if name.endswith(SEARCH_SUFFIX):
         policy = load_agent(name.removesuffix(SEARCH_SUFFIX))
         game = game_of(policy) or catalogue.default_game()
@@ -48,10 +55,16 @@ def load_agent(name: str, *, seed: int = 0, timeout: float = DEFAULT_TIMEOUT) ->
             return plugin.search(policy, seed)
         raise CardlabError(f"{name}: search is for {catalogue.titles(Searches)}, which {policy.name} does not play")
     if name in BASELINES or _games_with_baseline(name):
-        return Baseline(name)
-    agent = download(name) if name.startswith(MODEL_SCHEMES) else files.load(path_of(name))
-    agent.name = name
+        agent = Baseline(name)
+    else:
+        agent = download(name) if name.startswith(MODEL_SCHEMES) else files.load(path_of(name))
+    agent.name, agent.seed = name, seed
     return agent
+
+
+def without_play_mode(name: str) -> str:
+    """An agent's name without its `+sample` or `+greedy`."""
+    return re.sub(rf"(\+({'|'.join(PLAY_MODES)}))+$", "", name)
 
 
 def download(uri: str) -> files.Trained:
@@ -83,6 +96,8 @@ def opened(agent: AgentLike, *, seed: int = 0, timeout: float = DEFAULT_TIMEOUT)
 
 def game_of(agent: Agent) -> str | None:
     """The game that an agent is for, unless it plays any."""
+    if isinstance(agent, Likeliest):
+        return game_of(agent.mixed)
     own = (
         (catalogue.games_of(agent.policy) or _games_with_baseline(agent.policy)) if isinstance(agent, Baseline) else []
     )

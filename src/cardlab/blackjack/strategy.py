@@ -17,12 +17,12 @@ DEALER_ORDER = (*range(1, hands.KINDS), hands.ACE)  # 2 to 10, then the ace, as 
 
 
 def policy_of(agent: Agent, game: Blackjack) -> np.ndarray:
-    """The chance that `agent` hits, [hand, dealer's card]. Only `random` leaves anything to chance."""
+    """The chance that `agent` hits, [hand, dealer's card]."""
     if isinstance(agent, Baseline) and agent.policy == "random":
         return np.full((len(hands.TOTAL), hands.KINDS), 0.5)
     policy, deciding = np.zeros((len(hands.TOTAL), hands.KINDS)), hands.SIZE >= 2
     states = game.situations()[np.repeat(deciding, hands.KINDS)]
-    policy[deciding] = agent.choose(game, states, np.zeros(len(states), np.uint64)).reshape(-1, hands.KINDS)
+    policy[deciding] = agent.probabilities(game, states).table(2)[:, HIT].reshape(-1, hands.KINDS)
     return policy
 
 

@@ -30,15 +30,15 @@ class Chart(Protocol):
 
 
 def policy_of(agent: Agent, game: Casino) -> np.ndarray:
-    """Ask `agent` about every situation that can arise. Only `random` leaves anything to chance."""
+    """Ask `agent` about every situation that can arise."""
     rules = game.rules
     if isinstance(agent, Baseline) and agent.policy == "random":
         return uniform(rules)
     stages = np.array([True, rules.max_hands > 2, rules.max_hands > 1])
     asked = (spots.DECIDES & stages[spots.STAGE])[:, None] & rules.can_deal(spots.HAND)
-    states, moves = game.situations(*np.nonzero(asked)), np.zeros(asked.shape, int)
-    moves[asked] = agent.choose(game, states, np.zeros(len(states), np.uint64))
-    return certain(moves)
+    policy = certain(np.zeros(asked.shape, int))
+    policy[asked] = agent.probabilities(game, game.situations(*np.nonzero(asked))).table(len(MOVES))
+    return policy
 
 
 class Cell(NamedTuple):

@@ -1,4 +1,4 @@
-"""A user's own games, observations and networks.
+"""A user's own games, observations, networks and learners.
 
 Their modules are imported only when a configuration names them: one that the user composes, or a
 file in `--config-dir`. Opening an agent file or a run folder never imports one.
@@ -120,8 +120,9 @@ def resolve(name: object, key: str) -> Any:
 
 def named_modules(config: Mapping[str, Any]) -> dict[str, Any]:
     """The modules that a configuration, or a file of one, asks to have imported, by their keys."""
-    game, modules = config.get("game"), config.get("modules")
-    named = {"game.module": game.get("module") if isinstance(game, Mapping) else config.get("module")}
+    sections, modules = {key: config.get(key) for key in ("game", "agent")}, config.get("modules")
+    named = {f"{key}.module": own.get("module") for key, own in sections.items() if isinstance(own, Mapping)}
+    named["module"] = config.get("module")  # A group's file holds its own section, unless it says `@package _global_`.
     named |= {f"modules.{role}": name for role, name in modules.items()} if isinstance(modules, Mapping) else {}
     return {key: name for key, name in named.items() if name is not None}
 

@@ -7,7 +7,7 @@ Engines change it in place; indexing and copying it clones games, their random s
 import dataclasses
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 
@@ -20,6 +20,8 @@ Policy = Callable[[States, np.ndarray], np.ndarray]
 
 NO_ACTION = -1
 PAYOFFS = ("result", "margin")
+PlayMode = Literal["sample", "greedy"]
+PLAY_MODES: tuple[PlayMode, ...] = ("sample", "greedy")
 
 
 def state_dtype(seats: int, *fields: tuple[Any, ...]) -> np.dtype:
@@ -92,6 +94,9 @@ class Game(ABC):
     A game for two sets `payoff` to what its players play for: "result" for the `result` field, as
     when only winning counts, or "margin" for a seat's `score` less the other's, as with stakes.
     Every verdict, rating and gate uses it. If it is not set, they need both to agree.
+
+    `play_mode` says how an agent that is trained on the game plays: "sample" draws each move from its policy, as
+    bluffing needs, and "greedy" takes the likeliest. If it is not set, two seats sample and one seat is greedy.
     """
 
     name: ClassVar[str]
@@ -99,6 +104,7 @@ class Game(ABC):
     dtype: ClassVar[np.dtype]
     Rules: ClassVar[type]  # a frozen dataclass: the `game.*` configuration keys
     payoff: ClassVar[str | None] = None
+    play_mode: ClassVar[str | None] = None
     rules_version: ClassVar[int] = 1
     observed_by: ClassVar[str] = "observation"  # the rule, if it has one, that says only what an agent sees
     offers: ClassVar[Mapping[str, str]] = {}  # a user's game's plugin methods; see `core/catalogue.py`
@@ -108,6 +114,8 @@ class Game(ABC):
     def __init__(self, rules: Any = None) -> None:
         if isinstance(self.payoff, str) and self.payoff not in PAYOFFS:
             raise CardlabError(f'{type(self).__name__}.payoff must be "result" or "margin", not "{self.payoff}"')
+        if self.play_mode not in (None, *PLAY_MODES):
+            raise CardlabError(f'{type(self).__name__}.play_mode must be "sample" or "greedy", not {self.play_mode!r}')
         self.rules = self.Rules() if rules is None else rules
 
     @classmethod
@@ -170,3 +178,7 @@ class Game(ABC):
     def write_move(self, move: int) -> Any:
         """A move as JSON can hold it."""
         return int(move)
+
+
+def wants_sampling(game: Game) -> bool:
+    return game.seats == 2 if game.play_mode is None else game.play_mode == "sample"

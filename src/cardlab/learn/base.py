@@ -1,7 +1,8 @@
 """What every learner provides. Shared code knows learners only through this file and the registry."""
 
+import inspect
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any, ClassVar, Generic, NamedTuple, Protocol, TypeVar
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from cardlab.agents.base import Agent
 from cardlab.agents.trained.files import Trained
 from cardlab.agents.trained.network import NetworkAgent
+from cardlab.core.errors import CardlabError
 from cardlab.games import rewards
 from cardlab.games.base import Game
 
@@ -17,20 +19,19 @@ Reward = Callable[[rewards.Turn], np.ndarray]
 
 
 class Learner(Protocol):
-    """A training in progress. `progress` and `budget` are in the `unit` of its settings."""
+    """A training in progress. `progress` and `budget` are in the `unit` of its settings.
+
+    It may also have an attribute `healthy`. While that is false, the last checkpoint is not overwritten.
+    """
 
     progress: int
     budget: int
-
-    @property
-    def healthy(self) -> bool:
-        """While this is false, the last checkpoint is not overwritten."""
 
     def advance(self) -> Metrics:
         """Train for a short while, and return the metrics of that while."""
 
     def agent(self) -> Trained:
-        """What it has learned so far."""
+        """A copy of what it has learned so far: a `NetworkAgent`, a `StrategyAgent` or a `TableAgent`."""
 
     def state_dict(self) -> dict[str, np.ndarray]:
         """Everything that training changes, so that a resumed run gives the same bytes."""
@@ -49,8 +50,8 @@ class Memory(NamedTuple):
 class Settings:
     """A learner's `agent.*` keys, and all that can be said about them before training starts."""
 
-    budget_key: ClassVar[str]  # the key that says how long to train
-    unit: ClassVar[str]  # what that key counts
+    budget_key: ClassVar[str] = "steps"  # the key that says how long to train
+    unit: ClassVar[str] = "turns"  # what that key counts
     takes_reward: ClassVar[bool] = False  # False if it always learns from the game's own payoff
     takes_gpu: ClassVar[bool] = False
     # Keys that the first run folders lack, with the values that those runs had. At these values a key is left
@@ -71,6 +72,10 @@ class Settings:
     def for_a_warm_start(self) -> dict[str, float]:
         """The values that replace these when training starts from an agent's weights."""
         return {}
+
+    def for_a_smoke_test(self) -> dict[str, Any]:
+        """The values that replace these under `experiment=smoke`, unless a file in conf/budget/ has the learner's."""
+        return {self.budget_key: max(1, getattr(self, self.budget_key) // 100)}
 
     def memory(self, game: Game) -> Memory:
         return Memory()
@@ -98,3 +103,46 @@ class Task(Generic[S]):
     device: str = "cpu"
     opponent: Agent | None = None  # plays the other seat; None is self-play
     init: NetworkAgent | None = None  # gives the first weights
+
+
+class Entry(NamedTuple):
+    settings: type[Settings]
+    build: Callable[[Task[Any]], Learner]
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.build.__module__.startswith("cardlab.")
+
+
+LEARNERS: dict[str, Entry] = {}
+METHODS = ("advance", "agent", "state_dict", "load_state_dict")
+B = TypeVar("B", bound=Callable[..., Any])
+
+
+def register_learner(name: str, settings: type[Settings] | None = None) -> Callable[[B], B]:
+    """Decorates a `Learner` class, which is built from a `Task`, so that `agent=NAME` trains it.
+
+    Its attribute `Settings` is a frozen dataclass of its `agent.*` keys, and a subclass of `Settings`. A function
+    from a task to a learner can be decorated too, and then `settings` gives that dataclass.
+    """
+    if not isinstance(name, str):
+        raise CardlabError('register_learner needs the learner\'s name, as in @cardlab.register_learner("dqn")')
+
+    def enter(build: B) -> B:
+        kind = settings or getattr(build, "Settings", None)
+        if not (isinstance(kind, type) and issubclass(kind, Settings)):
+            raise CardlabError(f"the learner {name} lacks Settings, a dataclass that extends cardlab.learn.Settings")
+        if "__dataclass_fields__" not in vars(kind) and inspect.get_annotations(kind):
+            raise CardlabError(f"{kind.__name__} lacks the decorator @dataclass(frozen=True)")
+        if kind.budget_key not in (field.name for field in fields(kind)):
+            raise CardlabError(
+                f"{kind.__name__} lacks the field {kind.budget_key}, the budget; set budget_key if it has another name"
+            )
+        if isinstance(build, type) and (missing := [method for method in METHODS if not hasattr(build, method)]):
+            raise CardlabError(f"the learner {name} lacks the method {' and '.join(missing)}")
+        if name in LEARNERS and build.__module__.startswith("cardlab.") != LEARNERS[name].is_built_in:
+            raise CardlabError(f"agent={name} is built in; register your own learner under another name")
+        LEARNERS[name] = Entry(kind, build)
+        return build
+
+    return enter

@@ -73,7 +73,7 @@ class Training:
                     self.curves.close_row(learner.progress, measure(learner.agent()) if due else {})
                 sink(learner.progress, self.curves.rows)
                 if stop.is_set() or time.monotonic() - saved_at >= every:
-                    if learner.healthy:
+                    if getattr(learner, "healthy", True):
                         self.save()
                         saved_at = time.monotonic()
                     if stop.is_set():

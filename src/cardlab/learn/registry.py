@@ -1,22 +1,19 @@
-"""The learners, by their `agent.name`."""
+"""The learners, by their `agent.name`. The built-in ones are registered here, in the way that a user's is."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
-
-from cardlab.core.errors import CardlabError, shown, suggest
-from cardlab.learn.base import Learner, Settings, Task
+from cardlab.core import user_code
+from cardlab.learn.base import LEARNERS, Entry, Learner, Task, register_learner
 from cardlab.learn.ppo.config import PPOConfig
 from cardlab.learn.tabular.config import OnPolicyConfig, QLearningConfig
 from cardlab.learn.tabular.montecarlo import MonteCarlo
 from cardlab.learn.tabular.qlearning import QLearning
 from cardlab.learn.tabular.sarsa import Sarsa
 
+register_learner("qlearning", QLearningConfig)(QLearning)
+register_learner("sarsa", OnPolicyConfig)(Sarsa)
+register_learner("montecarlo", OnPolicyConfig)(MonteCarlo)
 
-class Entry(NamedTuple):
-    settings: type[Settings]
-    build: Callable[[Task[Any]], Learner]
 
-
+@register_learner("ppo", PPOConfig)
 def _ppo(task: Task[PPOConfig]) -> Learner:
     """PPO with the compiled passes. It is imported only now, since torch takes seconds to load."""
     from cardlab.learn.kernels.choice import fastest_passes
@@ -25,15 +22,7 @@ def _ppo(task: Task[PPOConfig]) -> Learner:
     return PPO(task, passes=fastest_passes)
 
 
-LEARNERS = {
-    "qlearning": Entry(QLearningConfig, QLearning),
-    "sarsa": Entry(OnPolicyConfig, Sarsa),
-    "montecarlo": Entry(OnPolicyConfig, MonteCarlo),
-    "ppo": Entry(PPOConfig, _ppo),
-}
-
-
 def find(name: object) -> Entry:
     if not isinstance(name, str) or name not in LEARNERS:
-        raise CardlabError(f"unknown agent {shown(name)}; {suggest(name, LEARNERS)}")
+        raise user_code.unknown("agent", name, LEARNERS)
     return LEARNERS[name]

@@ -1,17 +1,19 @@
 """What tables and networks share: they play as they were trained, or not at all."""
 
+import copy
 from abc import abstractmethod
 from collections.abc import Mapping
-from typing import Any, Protocol, runtime_checkable
+from typing import Any, Protocol, Self, runtime_checkable
 
 import numpy as np
 
 from cardlab.agents.base import Agent
+from cardlab.agents.policy import Distribution
 from cardlab.agents.trained.design import Design
 from cardlab.agents.trained.own_code import OwnCode, modules_of
 from cardlab.core import catalogue, user_code
 from cardlab.core.errors import CardlabError
-from cardlab.games.base import Game, States
+from cardlab.games.base import Game, PlayMode, States, wants_sampling
 from cardlab.games.streams import Purpose, spawn
 
 # Agent files hold fingerprints that were made with these numbers, so the numbers never change.
@@ -21,9 +23,33 @@ _TOLERANCE = 2e-3  # Another processor rounds float32 sums differently, by far l
 
 class TrainedAgent(Agent):
     trained_on: Game
+    play_mode: PlayMode | None = None  # None: as its game asks
     design: Design | None = None  # of a network of the user's own
     own_code: OwnCode | None = None  # as its file records it
-    _compared_at = -1  # the `plugins.revision` at which its fingerprint last matched
+    _compared_at = -1  # the `user_code.revision` at which its fingerprint last matched
+
+    @abstractmethod
+    def mixed_strategy(self, game: Game, states: States) -> Distribution:
+        """The policy that it learned, whether it samples from that or plays greedily."""
+
+    def greedy_moves(self, game: Game, states: States) -> np.ndarray:
+        return self.mixed_strategy(game, states).likeliest()
+
+    def samples(self, game: Game) -> bool:
+        return wants_sampling(game) if self.play_mode is None else self.play_mode == "sample"
+
+    def choose(self, game: Game, states: States, streams: np.ndarray) -> np.ndarray:
+        if self.samples(game):
+            return self.mixed_strategy(game, states).sample(streams)
+        return self.greedy_moves(game, states)
+
+    def probabilities(self, game: Game, states: States) -> Distribution:
+        return self.mixed_strategy(game, states) if self.samples(game) else super().probabilities(game, states)
+
+    def playing(self, mode: PlayMode) -> Self:
+        agent = copy.copy(self)
+        agent.play_mode = mode
+        return agent
 
     @abstractmethod
     def checksum(self, states: States) -> float:

@@ -11,15 +11,16 @@ from cardlab import games
 from cardlab.agents.trained import own_code
 from cardlab.agents.trained.network import HEADS, Design, NetworkAgent, Weights, forward, split_referee, with_referee
 from cardlab.agents.trained.own_code import OwnCode
+from cardlab.agents.trained.strategy import StrategyAgent
 from cardlab.agents.trained.table import TableAgent
 from cardlab.core import storage, user_code
 from cardlab.core.errors import CardlabError, shown
 from cardlab.games import abilities
-from cardlab.games.base import Game
+from cardlab.games.base import PLAY_MODES, Game
 
 FORMAT = storage.Format("cardlab agent", 1)
 FILE_NAME = "agent.npz"
-Trained = TableAgent | NetworkAgent
+Trained = TableAgent | StrategyAgent | NetworkAgent
 
 
 def save(agent: Trained, path: Path) -> None:
@@ -27,7 +28,11 @@ def save(agent: Trained, path: Path) -> None:
     meta = {"game": game.name, "rules": game.options(), "rules_version": game.rules_version}
     if (code := agent.record_code()) and code.in_agent_file:
         meta["code"] = code.meta()
-    if isinstance(agent, TableAgent):
+    if agent.samples(game):
+        meta["play_mode"] = "sample"  # A file without this key plays greedily, as all did before release 0.3.
+    if isinstance(agent, StrategyAgent):
+        storage.write_archive(path, FORMAT, meta | {"kind": "strategy"}, {"keys": agent.keys, "table": agent.table})
+    elif isinstance(agent, TableAgent):
         storage.write_archive(path, FORMAT, meta | {"kind": "table"}, {"values": agent.values})
     else:
         arrays = with_referee(agent.weights, agent.referee)
@@ -46,10 +51,14 @@ def load(path: Path) -> Trained:
         game, design, code = _requirements(path, meta)
         if code:
             code.check(own_code.modules_of(game, design))
-        if not all(array.dtype.kind == "f" and np.isfinite(array).all() for array in arrays.values()):
+        if not all(
+            a.dtype.kind == ("i" if name == "keys" else "f") and np.isfinite(a).all() for name, a in arrays.items()
+        ):
             raise CardlabError("it holds values that are NaN, infinite or not numbers")
         agent = _build(game, design, meta, arrays)
-        agent.own_code = code
+        agent.own_code, agent.play_mode = code, meta.get("play_mode", "greedy")
+        if agent.play_mode not in PLAY_MODES:
+            raise CardlabError(f"its play_mode is {shown(agent.play_mode)}, not sample or greedy")
         agent.check(game)
         return agent
 
@@ -85,8 +94,10 @@ def _build(game: Game, design: Design | None, meta: dict[str, Any], arrays: dict
         if "values" not in arrays or arrays["values"].shape != abilities.table_of(game).tabular()[:2]:
             raise CardlabError("its table does not fit its rules")
         return TableAgent(game, arrays["values"])
+    if meta.get("kind") == "strategy":
+        return StrategyAgent(game, arrays.get("keys", np.empty(0)), arrays.get("table", np.empty(0)))
     if meta.get("kind") != "network":
-        raise CardlabError(f"its kind is {shown(meta.get('kind'))}, not table or network")
+        raise CardlabError(f"its kind is {shown(meta.get('kind'))}, not table, strategy or network")
     weights, referee = split_referee(arrays)
     agent = NetworkAgent(game, weights, meta.get("forecasts") is True, referee=referee or None, design=design)
     encoding = agent.encoding(game)

@@ -30,8 +30,5 @@ class Flattened(Encoding):
     def actions(self, states: States, chosen: np.ndarray, stage: int, out: np.ndarray) -> None:
         self._groups.actions(states, chosen, stage, out)
 
-    def moves(self, chosen: np.ndarray) -> np.ndarray:
-        return self._groups.moves(chosen)
-
     def moves_in(self, states: States, chosen: np.ndarray) -> np.ndarray:
         return self._groups.moves_in(states, chosen)

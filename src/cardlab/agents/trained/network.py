@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from cardlab.agents.policy import Distribution
 from cardlab.agents.trained.base import TrainedAgent, scrambled_sum
 from cardlab.agents.trained.design import HEADS, MARGIN, RESULT, RETURN, Design
 from cardlab.agents.trained.layouts import MLP, SHARED, arranged
@@ -14,7 +15,7 @@ from cardlab.core import user_code
 from cardlab.core.errors import CardlabError
 from cardlab.games import abilities
 from cardlab.games.abilities import OpenView
-from cardlab.games.base import NO_ACTION, Encoding, Game, States, take
+from cardlab.games.base import NO_ACTION, Encoding, Game, PlayMode, States, take
 
 __all__ = ["HEADS", "MARGIN", "RESULT", "RETURN", "Design", "NetworkAgent"]
 
@@ -84,7 +85,7 @@ def _encoding(kind: type[Game], rules: Any, trained_rules: Any, network: str) ->
 
 @dataclass
 class NetworkAgent(TrainedAgent):
-    """Takes the likeliest legal action at each stage of a move."""
+    """Its policy is the softmax of the legal actions' logits, at each stage of a move."""
 
     trained_on: Game
     weights: Weights = field(repr=False)
@@ -92,10 +93,44 @@ class NetworkAgent(TrainedAgent):
     name: str = "ppo"
     referee: Weights | None = field(default=None, repr=False)  # see `learn/ppo/referee.py`; `choose` never asks it
     design: Design | None = None  # None for a built-in network
+    play_mode: PlayMode | None = None
 
     def __post_init__(self) -> None:
         self.game_name = self.trained_on.name
         self._custom: dict[tuple[int, ...], Any] = {}  # the user's network, by its code's revision and input shape
+
+    @classmethod
+    def from_torch(cls, game: Game, network: Any, play_mode: PlayMode | None = None) -> "NetworkAgent":
+        """A copy of a `torch.nn.Sequential` of `Linear` layers with a `ReLU` between each two.
+
+        It must map the flattened observation to a logit, or a Q-value, for every output of the game's encoding.
+        """
+        kinds = [type(layer).__name__ for layer in network] if type(network).__name__ == "Sequential" else []
+        if kinds != ["Linear", "ReLU"] * (len(kinds) // 2) + ["Linear"]:
+            raise CardlabError(
+                "from_torch takes a Sequential of Linear layers with a ReLU between each two; "
+                "store any other module with register_network and NetworkAgent(game, weights, design=...)"
+            )
+        layers, encoding = list(network)[::2], arranged(game.encoding(), MLP)
+        if (layers[0].in_features, layers[-1].out_features) != (encoding.shape[0], encoding.outputs):
+            raise CardlabError(
+                f"a network for {game.name} needs {encoding.shape[0]} inputs and {encoding.outputs} outputs"
+            )
+        weights, inputs = {}, encoding.shape[0]
+        for i, layer in enumerate(layers):
+            # The stored layout has a critic beside the actor. Here it is one unit wide, and all zeros.
+            actor, critic, units = (
+                ("policy", "value", HEADS) if i == len(layers) - 1 else (f"actor.{i}", f"critic.{i}", 1)
+            )
+            weights[f"{actor}.weight"] = layer.weight.detach().cpu().numpy().T
+            bias = np.zeros(layer.out_features) if layer.bias is None else layer.bias.detach().cpu().numpy()
+            weights |= {
+                f"{actor}.bias": bias,
+                f"{critic}.weight": np.zeros((inputs, units)),
+                f"{critic}.bias": np.zeros(units),
+            }
+            inputs = units
+        return cls(game, {name: np.array(w, np.float32, order="C") for name, w in weights.items()}, play_mode=play_mode)
 
     @property
     def network(self) -> str:
@@ -162,7 +197,13 @@ class NetworkAgent(TrainedAgent):
         prices, values = _in_chunks(lambda chunk: forward(referee, view.observe(chunk)), states)
         return prices.reshape(len(states), -1, HEADS), values
 
-    def choose(self, game: Game, states: States, streams: np.ndarray) -> np.ndarray:
+    def mixed_strategy(self, game: Game, states: States) -> Distribution:
+        logits = self.evaluate(game, states, precise=True)[0].astype(float)
+        rows, moves, log_probs = self._all_moves(game, states, logits)
+        return Distribution(rows, moves, np.exp(log_probs))
+
+    def greedy_moves(self, game: Game, states: States) -> np.ndarray:
+        """The likeliest legal action at each stage."""
         encoding, logits = self.encoding(game), self.evaluate(game, states)[0]
         rows, unsure = np.arange(len(states)), np.zeros(len(states), bool)
         chosen = np.zeros((len(states), encoding.stages), np.int16)

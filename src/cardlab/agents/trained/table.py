@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from cardlab.agents.policy import Distribution
 from cardlab.agents.trained.base import ListsValues, TrainedAgent, scrambled_sum
 from cardlab.core import catalogue
 from cardlab.games import abilities
@@ -22,7 +23,10 @@ class TableAgent(TrainedAgent):
     def __post_init__(self) -> None:
         self.game_name = self.trained_on.name
 
-    def choose(self, game: Game, states: States, streams: np.ndarray) -> np.ndarray:
+    def mixed_strategy(self, game: Game, states: States) -> Distribution:
+        return Distribution.certain(self.greedy_moves(game, states))
+
+    def greedy_moves(self, game: Game, states: States) -> np.ndarray:
         # The table knows nothing of a move that the rules it learned under do not allow.
         legal = abilities.table_legal(game, states) & abilities.table_legal(self.trained_on, states)
         values = np.where(legal, self.values[self._rows(states)], -np.inf)

@@ -86,7 +86,6 @@ def _compiled(loop: Function, begin: Function, advance: Function, resume: Functi
 
 class TabularLearner(ABC):
     name: ClassVar[str]
-    healthy = True
 
     def __init__(self, task: Task[QLearningConfig]) -> None:
         config, seed = task.settings, task.seed

@@ -80,7 +80,7 @@ class Config:
         self.reward, self.reward_options = top.reward, top.reward_options
 
         rules, settings = dict(top.game), dict(top.agent)
-        self.game_module = rules.pop("module", None)
+        self.game_module, self.agent_module = rules.pop("module", None), settings.pop("module", None)
         self.modules = top.modules
         if trusted:
             self.import_modules()
@@ -146,12 +146,11 @@ class Config:
 
     def training_keys(self) -> dict[str, Any]:
         """Everything that decides what is learned, with defaults filled in."""
-        module = {} if self.game_module is None else {"module": self.game_module}
         implied = self.agent.implied
         agent = {k: v for k, v in dataclasses.asdict(self.agent).items() if k not in implied or v != implied[k]}
         keys = {
-            "game": {"name": self.game.name, **module, **self.game.options()},
-            "agent": {"name": self.agent_name, **agent},
+            "game": {"name": self.game.name, **_module(self.game_module), **self.game.options()},
+            "agent": {"name": self.agent_name, **_module(self.agent_module), **agent},
             "reward": self.reward,
             "reward_options": self.reward_options,
             "seed": self.seed,
@@ -163,3 +162,7 @@ class Config:
     def identity(self) -> dict[str, Any]:
         """Everything that decides what a run folder holds."""
         return self.training_keys() | {"evaluation": dataclasses.asdict(self.evaluation)}
+
+
+def _module(name: str | None) -> dict[str, str]:
+    return {} if name is None else {"module": name}
