@@ -119,7 +119,9 @@ class Baseline(Agent):
         return game.baselines()[self.policy](states, streams)
 
     def probabilities(self, game: Game, states: States) -> Distribution:
-        return frequencies(game.baselines()[self.policy], states)
+        if hasattr(policy := game.baselines()[self.policy], "probabilities"):
+            return Distribution.from_table(policy.probabilities(states))
+        return frequencies(policy, states)
 
     def samples(self, game: Game) -> bool:
         return self.policy == "random" or wants_sampling(game)

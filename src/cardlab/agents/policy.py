@@ -4,12 +4,17 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from cardlab.core.errors import CardlabError
 from cardlab.games.base import Policy, States, take
 from cardlab.games.streams import integers
 
 _GRAIN = 2**30  # A sampled number is one of this many.
 _DRAWS = 5040  # divisible by 1 to 10
 _ROWS = 22 * _DRAWS  # games that a policy is given at once
+
+
+class UnknownProbabilities(CardlabError):
+    """A bot or a function plays at random, and does not say with what probabilities."""
 
 
 class Distribution(NamedTuple):

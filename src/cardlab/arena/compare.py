@@ -56,7 +56,8 @@ def compare(
 
 def choose_game(agents: Sequence[Agent], name: str | None, rules: Mapping[str, Any]) -> Game:
     """The agents' game under its default rules, or under those of a trained agent that cannot play these."""
-    kind = games.find(name or next(filter(None, map(game_of, agents)), catalogue.default_game()))
+    named = [name, *(agent.game_name for agent in agents), *map(game_of, agents)]  # A baseline may play several.
+    kind = games.find(next(filter(None, named), catalogue.default_game()))
     trained = [own for agent in agents if isinstance(own := getattr(agent, "trained_on", None), kind)]
     choices = [
         kind.from_options(rules, ""),

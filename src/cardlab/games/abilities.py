@@ -1,13 +1,13 @@
 """What a game may add to `Game`. It has an ability as soon as it has the methods, and need inherit nothing."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple, Protocol, TypeVar, runtime_checkable
+from collections.abc import Mapping
+from typing import Any, Protocol, TypeVar, runtime_checkable
 
 import numpy as np
 
 from cardlab.core.errors import CardlabError
-from cardlab.games.base import Game, States
+from cardlab.games.base import Game, States, Tabular
 
 A = TypeVar("A")
 
@@ -95,24 +95,6 @@ class HasOpenView(Protocol):
 
 def open_view(game: Game) -> OpenView:
     return require(game, HasOpenView, "agent.referee needs a view with the hands face up").open_view()
-
-
-class Tabular(NamedTuple):
-    """A one-player game as the tabular learners play it. The functions are `jit.inline`; row -1 is the end.
-
-    A game may fork into like parts, such as a split pair's hands, that are played one after another.
-    Row -1 then ends a part, and `resume` starts the next one, or gives row -1 too.
-    """
-
-    rows: int
-    actions: int
-    final: tuple[bool, ...]  # for each action, whether it always ends the game
-    model: Any  # the functions' first argument
-    begin: Callable[..., Any]  # (model, stream) -> stream, position, row
-    advance: Callable[..., Any]  # (model, stream, position, action) -> stream, position, row, reward
-    legal: np.ndarray | None = None  # bool [rows, actions]; None if every action always is
-    parts: tuple[int, ...] | None = None  # for each action, how many parts go on after it; None if always one
-    resume: Callable[..., Any] | None = None  # (model, stream, position) -> stream, position, row
 
 
 @runtime_checkable

@@ -7,7 +7,7 @@ Engines change it in place; indexing and copying it clones games, their random s
 import dataclasses
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 
@@ -16,7 +16,10 @@ from cardlab.core.errors import CardlabError
 
 States = np.ndarray
 Policy = Callable[[States, np.ndarray], np.ndarray]
-"""Maps unfinished games, and a random stream for each, to one move for each."""
+"""Maps unfinished games, and a random stream for each, to one move for each.
+
+One that mixes its moves may state their chances in a method `probabilities(states)`, as an array [games, moves].
+"""
 
 NO_ACTION = -1
 PAYOFFS = ("result", "margin")
@@ -88,6 +91,36 @@ class Encoding(ABC):
         return self
 
 
+def all_moves(encoding: Encoding, states: States) -> tuple[np.ndarray, np.ndarray]:
+    """The legal moves of these unfinished games, in order: each move's row in `states`, and the move."""
+    rows, chosen = np.arange(len(states)), np.zeros((len(states), encoding.stages), np.int16)
+    for stage in range(encoding.stages):
+        actions = np.empty((len(chosen), encoding.max_actions), np.int16)
+        encoding.actions(take(states, rows), chosen, stage, actions)
+        branch, slot = np.nonzero(actions != NO_ACTION)
+        rows, chosen = rows[branch], chosen[branch]
+        chosen[:, stage] = actions[branch, slot]
+    return rows, encoding.moves_in(take(states, rows), chosen)
+
+
+class Tabular(NamedTuple):
+    """A one-player game as the tabular learners play it. The functions are `jit.inline`; row -1 is the end.
+
+    A game may fork into like parts, such as a split pair's hands, that are played one after another.
+    Row -1 then ends a part, and `resume` starts the next one, or gives row -1 too.
+    """
+
+    rows: int
+    actions: int
+    final: tuple[bool, ...]  # for each action, whether it always ends the game
+    model: Any  # the functions' first argument
+    begin: Callable[..., Any]  # (model, stream) -> stream, position, row
+    advance: Callable[..., Any]  # (model, stream, position, action) -> stream, position, row, reward
+    legal: np.ndarray | None = None  # bool [rows, actions]; None if every action always is
+    parts: tuple[int, ...] | None = None  # for each action, how many parts go on after it; None if always one
+    resume: Callable[..., Any] | None = None  # (model, stream, position) -> stream, position, row
+
+
 class Game(ABC):
     """A game for one or two seats, under one choice of its rules.
 
@@ -155,15 +188,7 @@ class Game(ABC):
 
     def legal_moves(self, state: States) -> np.ndarray:
         """Every legal move, for a batch of one game. By default they are read off the encoding."""
-        encoding = self.encoding()
-        chosen = np.zeros((1, encoding.stages), np.int16)
-        for stage in range(encoding.stages):
-            actions = np.empty((len(chosen), encoding.max_actions), np.int16)
-            encoding.actions(take(state, np.zeros(len(chosen), int)), chosen, stage, actions)
-            branch, slot = np.nonzero(actions != NO_ACTION)
-            chosen = chosen[branch]
-            chosen[:, stage] = actions[branch, slot]
-        return encoding.moves_in(take(state, np.zeros(len(chosen), int)), chosen)
+        return all_moves(self.encoding(), state)[1]
 
     def seen_as(self, trained: Self) -> Self:
         """This game, observed in the way of an agent that was trained on `trained`."""

@@ -91,8 +91,10 @@ class Training:
         except CardlabError as error:
             raise CardlabError(f"{error}\nIt is left as it was; {advice}.") from None
         identity = migrated(stored) if isinstance(stored := meta.get("identity"), dict) else None
+        if identity:
+            identity.pop("device", None)  # A checkpoint moves between devices.
         if not _agrees(identity, self.identity) or _layout(arrays) != _layout(self.learner.state_dict()):
-            raise CardlabError(f"{self.checkpoint} is of another configuration or device; {advice}")
+            raise CardlabError(f"{self.checkpoint} is of another configuration; {advice}")
         self.learner.load_state_dict(arrays)
         self.curves = Curves(meta["rows"], meta["pending"])
 

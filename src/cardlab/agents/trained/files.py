@@ -51,9 +51,8 @@ def load(path: Path) -> Trained:
         game, design, code = _requirements(path, meta)
         if code:
             code.check(own_code.modules_of(game, design))
-        if not all(
-            a.dtype.kind == ("i" if name == "keys" else "f") and np.isfinite(a).all() for name, a in arrays.items()
-        ):
+        kinds = "fi" if meta.get("kind") == "strategy" else "f"
+        if not all(array.dtype.kind in kinds and np.isfinite(array).all() for array in arrays.values()):
             raise CardlabError("it holds values that are NaN, infinite or not numbers")
         agent = _build(game, design, meta, arrays)
         agent.own_code, agent.play_mode = code, meta.get("play_mode", "greedy")

@@ -132,9 +132,7 @@ class Config:
         except TypeError as error:
             raise CardlabError(f"reward_options do not fit reward={self.reward}: {error}") from None
 
-        def reward(turn: rewards.Turn) -> np.ndarray:
-            return function(turn, **options) / scale
-
+        reward = rewards.Scaled(function, scale, options)
         states = self.game.new(np.arange(3, dtype=np.uint64))[None]
         try:
             shape = np.shape(reward(rewards.Turn(states, states)))
