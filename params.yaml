@@ -1,7 +1,10 @@
-# Overrides for `dvc repro`, on top of the defaults in conf/. null overrides nothing.
-# Any key of `cardlab train` can be added: dvc exp run -S +lostcities.agent.clip=0.1
-experiment: null  # smoke applies to both games; assignment and post to their own
+# What `dvc repro` runs. Any game will do, built in or your own: dvc exp run -S 'games=[blackjack,casino]'
+games: [blackjack, lostcities]
+experiment: null  # a file of conf/experiment. smoke applies to every game; one that names a game applies to that game
+config_dir: null  # a folder of your own configuration files, such as examples/nim/conf
 
+# A game's overrides, on top of the defaults in conf/. null overrides nothing.
+# Any game and any key of `cardlab train` can be added: dvc exp run -S +lostcities.agent.clip=0.1
 blackjack:
   experiment: null
   seed: null

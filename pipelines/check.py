@@ -1,6 +1,6 @@
 """`make check`: does what is committed match the tree? It trains nothing, and needs no outputs and no remote.
 
-The main pipeline must be current. The others take hours, so what is stale in them is only named.
+The main pipeline must be current. The others take hours, so their results only have to match their records.
 """
 
 import hashlib
@@ -15,9 +15,9 @@ from typing import Any
 import yaml
 
 PROJECT = Path(__file__).resolve().parents[1]
-SHIPPED = {
-    "pipelines/champion": ("outputs/champion.npz", "src/cardlab/lostcities/champion.npz"),
-    "pipelines/hands": ("outputs/hands.npz", "src/cardlab/lostcities/search/hands.npz"),
+SHIPPED = {  # outputs that are not in git, and their copies in the package
+    "pipelines/champion/outputs/champion.npz": "src/cardlab/lostcities/champion.npz",
+    "pipelines/hands/outputs/hands.npz": "src/cardlab/lostcities/search/hands.npz",
 }
 MOST_NAMED = 3  # causes for a stage
 
@@ -27,11 +27,6 @@ def output_of(*command: str, folder: Path = PROJECT) -> str:
     if done.returncode:
         sys.exit(f"error: {Path(command[0]).name} failed: {(done.stderr or done.stdout).strip()[-400:]}")
     return done.stdout
-
-
-def locked(pipeline: str) -> dict[str, Any]:
-    path = PROJECT / pipeline / "dvc.lock"
-    return yaml.safe_load(path.read_text("utf-8"))["stages"] if path.exists() else {}
 
 
 def hashes(stage: dict[str, Any], kind: str) -> dict[str, str]:
@@ -59,68 +54,65 @@ def _causes(change: Any) -> Iterator[str]:
                 yield f"{path} is {state}"
 
 
-def unchained(pipeline: str) -> Iterator[tuple[str, str, str]]:
-    """Stages whose locked input is not what the lock says that an earlier stage made."""
-    stages = locked(pipeline)
+def unchained() -> Iterator[tuple[str, str]]:
+    """Main stages whose locked input is not what the lock says that an earlier stage made."""
+    lock = PROJECT / "dvc.lock"
+    stages = yaml.safe_load(lock.read_text("utf-8"))["stages"] if lock.exists() else {}
+    games = yaml.safe_load((PROJECT / "params.yaml").read_text("utf-8"))["games"]
     made = {path: md5 for stage in stages.values() for path, md5 in hashes(stage, "outs").items()}
     for name, stage in stages.items():
-        for path, md5 in hashes(stage, "deps").items():
-            if made.get(path, md5) != md5:
-                yield pipeline, name, f"it ran on an earlier {path}"
+        if name.partition("@")[2] in ("", *games):  # DVC keeps the entries of games that are no longer listed.
+            for path, md5 in hashes(stage, "deps").items():
+                if made.get(path, md5) != md5:
+                    yield name, f"it ran on an earlier {path}"
 
 
-def misresolved() -> Iterator[tuple[str, str, str]]:
-    """The resolved configurations, composed again from conf/ and params.yaml."""
+def misresolved() -> Iterator[tuple[str, str]]:
+    """The resolved configurations, composed again. This shows which games an edit to the code reaches."""
     with tempfile.TemporaryDirectory() as scratch:
-        committed, fresh = sorted(PROJECT.glob("pipelines/resolved/*.yaml")), Path(scratch, "resolved")
-        sections = [path.stem for path in committed]
-        output_of(sys.executable, "pipelines/stage.py", "configure", "params.yaml", str(fresh), *sections)
-        for path in committed:
-            if path.read_text("utf-8") != (fresh / path.name).read_text("utf-8"):
-                yield ".", "configure", f"{path.relative_to(PROJECT)} is not what conf/ and params.yaml give"
+        fresh = Path(scratch, "resolved")
+        output_of(sys.executable, "pipelines/stage.py", "configure", "params.yaml", str(fresh), scratch)
+        for path in sorted(fresh.iterdir()):
+            committed = PROJECT / "pipelines" / "resolved" / path.name
+            old = yaml.safe_load(committed.read_text("utf-8")) if committed.exists() else {}
+            if keys := [key for key, value in yaml.safe_load(path.read_text("utf-8")).items() if old.get(key) != value]:
+                yield "configure", f"pipelines/resolved/{path.name} is out of date in {', '.join(keys)}"
 
 
-def misshipped() -> Iterator[str]:
-    for pipeline, (made, shipped) in SHIPPED.items():
-        md5 = hashlib.md5((PROJECT / shipped).read_bytes()).hexdigest() if (PROJECT / shipped).exists() else None
-        if not any(hashes(stage, "outs").get(made, "") == md5 for stage in locked(pipeline).values()):
-            yield f"{shipped} is not the file that {pipeline}/dvc.lock records"
+def misrecorded(pipeline: str, record: dict[str, Any]) -> Iterator[str]:
+    for output, digest in record["outputs"].items():
+        name = SHIPPED.get(f"{pipeline}/{output}", f"{pipeline}/{output}")
+        if not (PROJECT / name).exists() or hashlib.sha256((PROJECT / name).read_bytes()).hexdigest() != digest:
+            yield f"{name} is not the file that {pipeline}/record.json describes"
 
 
-def origin(pipeline: str) -> str:
-    """The commit that holds a pipeline's results, with the code that made them."""
-    command = ["git", "log", "-1", "--format=%h", "--abbrev=7", "--", f"{pipeline}/dvc.lock"]
-    commit = subprocess.run(command, cwd=PROJECT, capture_output=True, text=True).stdout.strip()
-    return f"commit {commit}" if commit else "a commit that this copy does not have"
+def origin(record: dict[str, Any]) -> str:
+    commit = f"at commit {record['commit'][:7]}" if record["commit"] else "outside git"
+    return f"trained on {record['date']} {commit}{', with uncommitted changes' * bool(record['dirty'])}"
 
 
-def describe(findings: list[tuple[str, str, str]], pipeline: str) -> list[str]:
+def describe(findings: list[tuple[str, str]]) -> list[str]:
     causes: dict[str, list[str]] = {}
-    for own, stage, cause in sorted(findings, key=lambda finding: finding[2].endswith(" new")):
-        if own == pipeline:
-            causes.setdefault(stage, []).append(cause)
+    for stage, cause in findings:
+        causes.setdefault(stage, []).append(cause)
     more = {stage: f"; and {len(own) - MOST_NAMED} more" * (len(own) > MOST_NAMED) for stage, own in causes.items()}
     return [f"  {stage}: {'; '.join(own[:MOST_NAMED])}{more[stage]}" for stage, own in causes.items()]
 
 
 def main() -> int:
     long = sorted(path.parent.relative_to(PROJECT).as_posix() for path in PROJECT.glob("pipelines/*/dvc.yaml"))
-    findings = [*misresolved(), *drifted([".", *long]), *(found for own in (".", *long) for found in unchained(own))]
+    findings, drift, problems = list(misresolved()), list(drifted([".", *long])), list[str]()
     for pipeline in long:
-        if not locked(pipeline):
-            print(f"{pipeline} has not been run.")
+        if not (path := PROJECT / pipeline / "record.json").exists():
+            print(f"{pipeline}: has not been run.")
             continue
-        stale = describe(findings, pipeline)
-        print(
-            f"{pipeline} is {'stale' if stale else 'current'}; its results are from {origin(pipeline)}.",
-            *stale,
-            sep="\n",
-        )
-    problems = list(misshipped())
-    if stale := describe(findings, "."):
-        problems.append(
-            "\n".join(["the main pipeline does not match the tree; run `make`, and commit what it writes", *stale])
-        )
+        record, stale = json.loads(path.read_text("utf-8")), any(own == pipeline for own, *_ in drift)
+        print(f"{pipeline}: {origin(record)}{'; stale since, which is normal' * stale}.")
+        problems += misrecorded(pipeline, record)
+    findings += [*((stage, cause) for own, stage, cause in drift if own == "."), *unchained()]
+    if findings:
+        advice = "the main pipeline does not match the tree; run `make`, and commit what it writes"
+        problems.append("\n".join([advice, *describe(findings)]))
     else:
         print("The main pipeline is current.")
     for problem in problems:

@@ -26,6 +26,7 @@ def enter_venv() -> None:
 def main() -> None:
     enter_venv()
     sys.path.insert(0, str(PROJECT / "src"))
+    sys.path.append(str(PROJECT))  # for the user's own modules, since a study runs in its own folder
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         from cardlab.core.exits import user_errors

@@ -11,7 +11,7 @@ import pytest
 
 import cardlab
 from cardlab.agents import loading
-from cardlab.agents.loading import path_of
+from cardlab.agents.loading import load_agent, path_of
 from cardlab.arena import evaluation
 from cardlab.learn.loop import Interrupted, Training
 from cardlab.workflow.runs import input_hashes
@@ -180,7 +180,7 @@ def test_a_changed_input_stops_a_resume_and_is_named_in_a_rerun(cli, monkeypatch
     shutil.copy(DATA / "v1/lostcities/agent.npz", "rival.npz")
     overrides = [*TINY, "agent.opponent=rival.npz"]
     stop_early(monkeypatch, *overrides, "out=run")
-    assert record("run")["inputs"] == {"agent.opponent": input_hashes.named_agent_hash("rival.npz")}
+    assert record("run")["inputs"] == {"agent.opponent": input_hashes.agent_hash(load_agent("rival.npz"))}
     shutil.copy(path_of("champion"), "rival.npz")
     status, _, err = cli("train", *overrides, "out=run")
     assert status == 1 and "agent.opponent changed" in err

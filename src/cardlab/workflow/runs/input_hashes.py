@@ -1,15 +1,17 @@
-"""Input hashes: what decides a training's result besides its configuration, namely its code and its input files."""
+"""Input hashes: what decides a training's result besides its configuration, namely its code and its input files.
 
-import hashlib
+A run's provenance, the check before a resume, and the pipelines' `code` and `inputs` keys all come from here.
+"""
+
+import inspect
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from cardlab.agents import loading
 from cardlab.agents.base import Agent
 from cardlab.agents.trained import files
-from cardlab.core import catalogue, sources, storage, user_code
+from cardlab.core import catalogue, sources, user_code
 from cardlab.workflow.config.schema import Config
 from cardlab.workflow.runs.named_agents import NamedAgents
 
@@ -25,11 +27,16 @@ class InputHashes(NamedTuple):
 
     @classmethod
     def of(cls, config: Config, agents: NamedAgents) -> "InputHashes":
-        modules = [_TRAINING_LOOP, type(config.game).__module__, *catalogue.plugin(config.game.name).training_modules]
-        code = sources.closure(filter(_is_ours, [*modules, reward_module(config)]))
+        plugin, own = catalogue.plugin(config.game.name), sources.closure(user_modules(config))
+        borrowed = [name for path, file in own.items() for name in sources.imports(path, file.read_bytes())]
+        modules = [_TRAINING_LOOP, type(config.game).__module__, *plugin.training_modules, reward_module(config)]
+        code = sources.closure(filter(_is_ours, [*modules, *borrowed]))
+        # The plugin's imports lead to the game's pages too, so they are not followed.
+        code[f"{type(plugin).__module__.replace('.', '/')}.py"] = Path(inspect.getfile(type(plugin)))
         digests = {f"agent.{key}": agent_hash(agent) for key, agent in agents._asdict().items()}
-        inputs = {key: digest for key, digest in digests.items() if digest} | module_hashes(user_modules(config))
-        return cls(sources.hashes(code), inputs)
+        return cls(
+            sources.hashes(code), {key: digest for key, digest in digests.items() if digest} | sources.hashes(own)
+        )
 
 
 def user_modules(config: Config) -> list[str]:
@@ -43,25 +50,13 @@ def reward_module(config: Config) -> str:
     return function.partition(":")[0] if ":" in function else function.rpartition(".")[0]
 
 
-def module_hashes(modules: Iterable[str]) -> dict[str, str]:
-    return sources.hashes(sources.closure(modules))
-
-
 def agent_hash(agent: Agent | None) -> str | None:
     """The hash of the agent's file, wherever that file is. A built-in policy has none."""
     if not isinstance(agent, files.Trained):
         return None
     with tempfile.TemporaryDirectory() as folder:
         files.save(agent, path := Path(folder, files.FILE_NAME))
-        return hashlib.sha256(path.read_bytes()).hexdigest()
-
-
-def named_agent_hash(name: str) -> str | None:
-    """The `agent_hash` of a name. A file is hashed unopened, since it may need modules that are not imported."""
-    if name in loading.BASELINES or name.startswith(loading.MODEL_SCHEMES):
-        return agent_hash(loading.load_agent(name))
-    path = loading.path_of(name)
-    return hashlib.sha256(storage.read_bytes(path / files.FILE_NAME if path.is_dir() else path, 1 << 30)).hexdigest()
+        return sources.digest(path.read_bytes())
 
 
 def changed(recorded: Mapping[str, Any], current: Mapping[str, Any]) -> str:

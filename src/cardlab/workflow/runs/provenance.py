@@ -1,6 +1,6 @@
 """Where a run came from, written down when it starts to train.
 
-`provenance.json` holds times and commits, so it is no output of a DVC stage, and DVC may put other
+`provenance.json` holds times and commits, so DVC is told to ignore it, and may put other
 results beside it. So a finished record carries a hash of the results that it describes, and
 counts only while that hash holds.
 
@@ -14,6 +14,7 @@ import hashlib
 import importlib.metadata
 import os
 import platform
+import shutil
 import subprocess
 import uuid
 from dataclasses import dataclass, field
@@ -30,7 +31,10 @@ from cardlab.workflow.runs.input_hashes import InputHashes, changed
 FORMAT = storage.Format("cardlab provenance", 2)
 _TICKET = storage.Format("cardlab tracking", 1)  # what a run folder of release 0.1 has in its place
 _PACKAGES = ("numpy", "numba", "scipy", "torch", "hydra-core", "mlflow", "dvc")
-_WRITTEN_BY_STAGES = (":(exclude,top,glob)**/dvc.lock", ":(exclude)metrics", ":(exclude,top,glob)**/resolved/*")
+_WRITTEN_BY_STAGES = (
+    ":(exclude)metrics",
+    *(f":(exclude,top,glob)**/{path}" for path in ("dvc.lock", "resolved/*", "pipelines/inputs/*", "trials.jsonl")),
+)
 _MAX_DIFF = 1 << 20  # characters
 _TEXTS = ("diff", "modules")  # the fields that hold the text of files
 
@@ -101,10 +105,15 @@ def begin(config: Config, name: str, hashes: InputHashes, device: str) -> Proven
     return Provenance(uuid.uuid4().hex, name, experiment_name(config), **_conditions(hashes, device))
 
 
+def at_present() -> Provenance:
+    """The commit, the packages and the time, for work that is no run."""
+    return Provenance(uuid.uuid4().hex, **_conditions(InputHashes({}, {}), "cpu"))
+
+
 def resume(record: Provenance, hashes: InputHashes, device: str) -> Provenance:
-    now, before = _conditions(hashes, device), record.latest
-    same = all(now[key] == getattr(before, key) for key in ("cardlab", "packages", "device", "code", "inputs"))
-    return record if same else dataclasses.replace(record, resumed=(*record.resumed, now))
+    current, before = _conditions(hashes, device), record.latest
+    same = all(current[key] == getattr(before, key) for key in ("cardlab", "packages", "device", "code", "inputs"))
+    return record if same else dataclasses.replace(record, resumed=(*record.resumed, current))
 
 
 def _conditions(hashes: InputHashes, device: str) -> dict[str, Any]:
@@ -171,6 +180,16 @@ def seal(record: Provenance, folder: Path) -> Provenance:
 def archive(record: Provenance) -> None:
     """Keep a copy for results that DVC may bring back from its cache."""
     record.save(_archive(str(record.results)))
+
+
+def copy_results(folder: Path, out: Path) -> None:
+    """Copy a run whose training has ended into a stage's output, with its record if that is known."""
+    record = of_results(folder)
+    left_out = shutil.ignore_patterns(".*", "__pycache__", runs.CHECKPOINT, runs.PROVENANCE)
+    shutil.copytree(folder, out, ignore=left_out, copy_function=shutil.copyfile, dirs_exist_ok=True)
+    if record.latest.code:
+        archive(record)
+        record.save(out)
 
 
 def _archive(results: str) -> Path:

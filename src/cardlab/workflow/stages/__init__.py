@@ -1,14 +1,15 @@
 """The stages of the DVC pipelines, which `pipelines/stage.py` runs.
 
-A stage must declare every file that it imports, so each is imported only when it is asked for.
+Each is imported only when it is asked for, so that training does not depend on the report's code.
 """
 
 import importlib
 from typing import Any
 
 _MODULES = {
-    "inputs": "watching",
+    "inputs": "configuring",
     "configure": "configuring",
+    "phases": "configuring",
     "simulate": "evaluating",
     "train": "training",
     "evaluate": "evaluating",
@@ -17,6 +18,8 @@ _MODULES = {
     "plan": "studying",
     "sweep": "studying",
     "compare": "reporting",
+    "record": "recording",
+    "record_study": "studying",
 }
 
 

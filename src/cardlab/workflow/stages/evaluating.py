@@ -5,10 +5,12 @@ from pathlib import Path
 from cardlab import runs
 from cardlab.agents.trained import files
 from cardlab.arena import evaluation, summary
-from cardlab.core import storage
+from cardlab.core import sources, storage
 from cardlab.core.errors import CardlabError
 from cardlab.core.progress import say
+from cardlab.workflow.runs import named_agents, provenance
 from cardlab.workflow.stages.resolved import read
+from cardlab.workflow.tracking import mlflow_runs
 
 
 def simulate(resolved: Path, out: Path) -> None:
@@ -16,19 +18,17 @@ def simulate(resolved: Path, out: Path) -> None:
     evaluation.simulate(config.game, config.evaluation).save(out)
 
 
-def evaluate(resolved: Path, simulation: Path, run: Path, headline: Path) -> None:
-    from cardlab.workflow.runs import named_agents, provenance
-    from cardlab.workflow.tracking import mlflow_runs
-
+def evaluate(resolved: Path, simulation: Path, trained: Path, run: Path, headline: Path, hashes: Path) -> None:
+    """Make the finished run folder `run`: the results in `trained`, and their metrics."""
     config, name = read(resolved)
-    agent, rival = files.load(run), named_agents.check(config, on_this_machine=False).opponent
-    metrics = evaluation.evaluate(agent.trained_on, agent, evaluation.Simulation.load(simulation), rival)
+    agent, opponent = files.load(trained), named_agents.check(config, on_this_machine=False).opponent
+    metrics = evaluation.evaluate(agent.trained_on, agent, evaluation.Simulation.load(simulation), opponent)
     usual = config.evaluation == evaluation.Evaluation()
+    provenance.copy_results(trained, run)
     storage.write_json(run / runs.METRICS, metrics if usual else metrics | {"evaluation": vars(config.evaluation)})
     storage.write_json(headline, summary.headline(agent.trained_on, metrics))
+    storage.write_json(hashes, sources.hashes({path.name: path for path in (run / runs.CONFIG, *runs.results(run))}))
     print(summary.describe(name, metrics))
-    if (record := provenance.of_results(run)).latest.code:  # The agent may have come from DVC's cache.
-        record.save(run)
     if config.tracking.enabled:
         try:
             mlflow_runs.log_evaluation(config, run, metrics)

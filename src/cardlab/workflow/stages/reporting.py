@@ -9,21 +9,27 @@ from cardlab.report import render
 from cardlab.report.sweeps import comparison, sweep_plots
 
 
-def _load(folder: Path) -> runs.Run:
+def _load(folder: Path, params: Path) -> runs.Run:
     """A pipeline's runs are its own, so the modules that they name can be trusted."""
+    user_code.files_in(storage.read_yaml(params).get("config_dir"))
     for key, module in user_code.named_modules(runs.read_config(folder)).items():
         user_code.resolve(module, key)
     return runs.Run.load(folder)
 
 
-def report(out: Path, *folders: Path) -> None:
-    storage.write_atomic(out, render(list(map(_load, folders))))
+def report(params: Path, evaluated: Path, out: Path) -> None:
+    """The page about the `games` of `params`, whose run folders lie beside `out`."""
+    games = storage.read_yaml(params)["games"]
+    for path in evaluated.glob("*.json"):
+        if path.stem not in games:  # DVC hashes the whole folder, and the lock must not depend on what ran earlier.
+            path.unlink()
+    storage.write_atomic(out, render([_load(out.parent / game, params) for game in games]))
     print(f"Report: {out}")
 
 
-def compare(trials: Path, results: Path, plot: Path) -> None:
+def compare(params: Path, trials: Path, results: Path, plot: Path) -> None:
     """The answer to one question of a study."""
-    found = comparison.compare_all(list(map(_load, runs.find([trials]))))
+    found = comparison.compare_all([_load(folder, params) for folder in runs.find([trials])])
     if len(found) != 1:
         raise CardlabError(f"{trials} must hold two or more runs, all under the same rules")
     storage.write_json(results, found[0].content())

@@ -3,8 +3,6 @@
 import shutil
 from pathlib import Path
 
-from cardlab import runs
-from cardlab.core import storage
 from cardlab.workflow.launch import single_run
 from cardlab.workflow.runs import folders, learning, named_agents, provenance
 from cardlab.workflow.runs.input_hashes import InputHashes
@@ -19,14 +17,7 @@ def train(resolved: Path, out: Path) -> None:
     learner, tracker = learning.prepare(config, agents), Tracker(config, name)
     with folders.claim(work, keys), tracker.running():
         _, curves = single_run.learn(config, agents, work, tracker, learner)
-        for path in (work / runs.CONFIG, *runs.results(work)):
-            storage.write_atomic(out / path.relative_to(work), path.read_bytes())
-        for outdated in (runs.TRACKING, runs.METRICS):  # They are of the agent that was here before.
-            (out / outdated).unlink(missing_ok=True)
-        record = provenance.of_results(work)
-        provenance.archive(record)
-        if not (out / runs.SNAPSHOTS).exists():  # With snapshots the whole folder is an output, which DVC hashes.
-            record.save(out)
-        tracker.start(out, record)
+        provenance.copy_results(work, out)
+        tracker.start(out)
         tracker.finish(curves, {})
     shutil.rmtree(work)

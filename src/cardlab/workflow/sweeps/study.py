@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from cardlab import runs
 from cardlab.core import settings, storage
 from cardlab.core.errors import CardlabError
 from cardlab.workflow.launch.single_run import Trial
@@ -22,11 +21,16 @@ class Design:
     """A study's params.yaml. Each line is overrides, as `cardlab train -m` takes them."""
 
     name: str
-    every_trial: str
     questions: dict[str, list[str]]
-    smoke: str  # replaces the keys that it names, if `experiment` is smoke
-    launcher: str
+    every_trial: str = ""
+    smoke: str = "experiment=smoke"  # replaces the keys that it names, if `experiment` is smoke
+    launcher: str = ""
     experiment: Literal["smoke"] | None = None
+    config_dir: str | None = None  # the user's own configuration files, relative to the study's folder
+
+    @property
+    def config_folder(self) -> Path | None:
+        return Path(self.config_dir) if self.config_dir else None
 
     def sweeps(self, question: str) -> list[list[str]]:
         last = self.smoke if self.experiment else ""
@@ -40,20 +44,21 @@ def read_design(params: Path) -> Design:
 
 def plan(design: Design) -> Questions:
     return {
-        question: [trial for overrides in design.sweeps(question) for trial in sweep.plan(overrides)]
+        question: [
+            trial for overrides in design.sweeps(question) for trial in sweep.plan(overrides, design.config_folder)
+        ]
         for question in design.questions
     }
 
 
-def run(params: Path, work: Path, out: Path, questions: Questions | None = None) -> None:
+def run(design: Design, questions: Questions, work: Path, out: Path) -> None:
     """Train in `work`, skipping what has finished there, and copy each question's runs to a folder in `out`.
 
     A trial's folder is named after its code and inputs too, so nothing old is reused.
     """
-    design = read_design(params)
     trials: dict[str, Trial] = {}  # Questions share a trial that they have in common.
     members: dict[str, list[Trial]] = {}
-    for question, own in (plan(design) if questions is None else questions).items():
+    for question, own in questions.items():
         for trial in own:
             hashes = InputHashes.of(trial.config, named_agents.check(trial.config, on_this_machine=False))
             placed = dataclasses.replace(trial, folder=work / folders.digest(hashes) / trial.folder.name)
@@ -65,6 +70,4 @@ def run(params: Path, work: Path, out: Path, questions: Questions | None = None)
         raise CardlabError("\n".join(failures))
     for question, own in members.items():
         for trial in own:
-            for path in (trial.folder / runs.CONFIG, *runs.results(trial.folder)):
-                storage.write_atomic(out / question / path.relative_to(trial.folder.parent), path.read_bytes())
-            provenance.archive(provenance.of_results(trial.folder))
+            provenance.copy_results(trial.folder, out / question / trial.folder.name)
