@@ -2,12 +2,9 @@ import dataclasses
 from pathlib import Path
 
 import pytest
-import yaml
 
-from cardlab import CardlabError
 from cardlab.learn.ppo.config import PPOConfig
 from cardlab.learn.tabular.config import QLearningConfig
-from cardlab.workflow import stages
 from cardlab.workflow.config.compose import compose
 from cardlab.workflow.runs import named_agents
 from tests.helpers import ROOT
@@ -98,31 +95,3 @@ def test_a_mistake_is_refused_before_any_work(cli, overrides, message):
     status, out, err = cli("train", *overrides.split())
     assert status == 1 and message in err and len(err.splitlines()) <= 2 and not out
     assert not list(Path().iterdir())
-
-
-def configure(params):
-    Path("params.yaml").write_text(yaml.safe_dump(params))
-    stages.configure(Path("params.yaml"), Path(), Path("blackjack"), Path("lostcities"))
-    return [yaml.safe_load(Path(f"{game}.yaml").read_text()) for game in ("blackjack", "lostcities")]
-
-
-def test_params_override_conf_and_an_experiment_applies_to_its_own_game():
-    blackjack, lostcities = configure(
-        {"experiment": "post", "lostcities": {"reward": "win", "agent": {"steps": 5e5, "width": None}}}
-    )
-    assert blackjack["agent"]["name"] == "qlearning"
-    assert (lostcities["reward"], lostcities["agent"]["steps"], lostcities["agent"]["width"]) == ("win", 500_000, 256)
-
-
-@pytest.mark.parametrize(
-    ("params", "message"),
-    [
-        ({"lostcities": {"reward": {"x": 1}}}, "reward_options"),
-        ({"lostcites": {}}, "unknown key lostcites"),
-        ({"experiment": "smok"}, "smoke"),
-        ({"blackjack": {"game": {"name": "casino"}}}, "cannot run casino"),
-    ],
-)
-def test_a_mistake_in_params_is_named(params, message):
-    with pytest.raises(CardlabError, match=message):
-        configure(params)

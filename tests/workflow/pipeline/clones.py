@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from cardlab.workflow.runs.folders import digest
 from tests.helpers import ROOT
 
 # Python imports this at start-up. Worker processes inherit the variable, and so report under their stage.
@@ -35,7 +36,9 @@ if stage := os.environ.get("WATCHED_STAGE"):
 
     sys.addaudithook(hear)
 """
-NOT_INPUTS = re.compile(r"(^|/)(runs|mlartifacts|__pycache__|\.git)/|mlflow\.db|provenance\.json|dvc\.yaml")
+NOT_INPUTS = re.compile(r"^(runs|mlartifacts|\.git)/|__pycache__/|mlflow\.db|provenance\.json")
+# Every command imports each game's plugin to learn the names of its agents. Another game's decides nothing.
+PLUGINS = re.compile(r"src/cardlab/\w+/(plugin|__init__)\.py")
 
 
 def run(command, status=0, **options):
@@ -46,6 +49,12 @@ def run(command, status=0, **options):
 
 def stages_run(command):
     return set(re.findall(r"Running stage '(?:.*:)?(.+)'", run(command)))
+
+
+def check(status):
+    done = subprocess.run([sys.executable, "pipelines/check.py"], capture_output=True, text=True)
+    assert done.returncode == status, done.stdout + done.stderr
+    return done.stdout, done.stderr
 
 
 def edit(path, old, new):
@@ -80,30 +89,50 @@ def checkout(monkeypatch, tmp_path):
 @pytest.fixture
 def clone(checkout):
     """The same with `experiment: smoke`."""
+    Path("dvc.lock").unlink()
     edit("params.yaml", "experiment: null", "experiment: smoke")
     commit()
 
 
-def touched(pipeline):
-    """For each stage of a pipeline that has run: its entry in the lock, and the files that it imported or read."""
-    folder = Path(pipeline).resolve()
-    rows = [json.loads(line) for line in Path("../watcher/touched").read_text().splitlines()]
-    for name, stage in yaml.safe_load((folder / "dvc.lock").read_text())["stages"].items():
-        paths = {path for home, command, path in rows if home == str(folder) and stage["cmd"] == f"python {command}"}
-        files = {Path(path) for path in paths if not NOT_INPUTS.search(os.path.relpath(path)) and Path(path).is_file()}
-        yield name, stage, files
+def touched(folder, stage):
+    """The files that a stage imported or read."""
+    commands = [stage["cmd"]] if isinstance(stage["cmd"], str) else stage["cmd"]
+    rows = map(json.loads, Path("../watcher/touched").read_text().splitlines())
+    paths = {path for home, command, path in rows if home == str(folder) and f"python {command}" in commands}
+    return {Path(path) for path in paths if not NOT_INPUTS.search(os.path.relpath(path)) and Path(path).is_file()}
+
+
+def declared(folder, stage):
+    """The files that DVC hashes for a stage, and those behind the `code` and `inputs` keys that it depends on."""
+    from dvc.repo import Repo
+
+    params = stage.get("params", {})
+    paths = [(folder / entry["path"]).resolve() for entry in (*stage.get("deps", ()), *stage.get("outs", ()))]
+    files = {folder / path for path in params} | {path for path in paths if path.is_file()}
+    with Repo() as repo:
+        files |= {Path(file) for path in paths if path.is_dir() for file in repo.dvcignore.find(repo.fs, str(path))}
+    hashed = [keys for keys in params.values() if "code" in keys]
+    if folder / "trials.jsonl" in paths:
+        hashed += map(json.loads, (folder / "trials.jsonl").read_text().splitlines())
+    for record in (json.loads(path.read_text()) for path in folder.glob("outputs/**/provenance.json")):
+        for keys in hashed:
+            if (keys["code"], keys["inputs"]) == (digest(record["code"]), record["inputs"]):
+                files |= {Path("src", name).resolve() for name in record["code"]}
+                files |= {file.resolve() for name in record["inputs"] for file in Path().rglob(name)}
+    return files
 
 
 def undeclared(pipeline):
-    """By stage, the files that it touched and that dvc.yaml does not name."""
-    missing = {}
-    for name, stage, files in touched(pipeline):
+    """By stage, the files that it touched although an edit to them would not rerun it."""
+    folder, missing = Path(pipeline).resolve(), {}
+    for name, stage in yaml.safe_load((folder / "dvc.lock").read_text())["stages"].items():
+        files = touched(folder, stage)
         assert len(files) > 10, f"{name} was not watched"
-        named = [
-            *(entry["path"] for entry in (*stage.get("deps", ()), *stage.get("outs", ()))),
-            *stage.get("params", ()),
-        ]
-        declared = [(Path(pipeline) / path).resolve() for path in named]
-        if own := sorted(os.path.relpath(file) for file in files if not any(map(file.is_relative_to, declared))):
+        paths = (Path(os.path.relpath(file)).as_posix() for file in files - declared(folder, stage))
+        if own := sorted(path for path in paths if not _is_a_plugin(path)):
             missing[name] = own
     return missing
+
+
+def _is_a_plugin(path):
+    return PLUGINS.fullmatch(path) and Path(path).with_name("plugin.py").exists()

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import shutil
 import signal
 import subprocess
@@ -10,18 +9,32 @@ import sys
 from pathlib import Path
 
 import pytest
-import yaml
 
-from tests.helpers import DATA, mlflow_runs, wait_for
-from tests.workflow.pipeline.clones import commit, edit, run, stages_run, undeclared
+from tests.helpers import mlflow_runs, wait_for
+from tests.workflow.pipeline.clones import check, commit, edit, run, stages_run, undeclared
 
 pytestmark = pytest.mark.slow
-OUTPUTS = ("outputs/*/*.*", "outputs/simulated/*/*", "outputs/report.html", "metrics/*", "dvc.lock")
+OUTPUTS = ("outputs/*/*.*", "outputs/*/*/*", "outputs/report.html", "metrics/*", "dvc.lock")
 
 
 def outputs():
     paths = (path for pattern in OUTPUTS for path in Path().glob(pattern))
     return {str(path): path.read_bytes() for path in paths if path.name != "provenance.json"}
+
+
+def check_names_what_an_edit_makes_stale():
+    assert "main pipeline is current" in check(0)[0]
+    for path in ("docs/guides/pipeline.md", "src/cardlab/lostcities/web/page.py", "src/cardlab/casino/page.py"):
+        edit(path, "\n", "\n# An edit.\n")
+    assert run("dvc status --json dvc.yaml").strip() == "{}"
+
+    for path in ("games/blackjack/engine.py", "blackjack/strategy.py", "blackjack/plugin.py", "report/plots.py"):
+        edit(f"src/cardlab/{path}", "\n", "\n# An edit.\n")
+    edit("metrics/blackjack.json", '"regret": ', '"regret": -')
+    _, err = check(1)
+    assert "resolved/blackjack.yaml is out of date in code" in err and "lostcities" not in err
+    assert "evaluate@blackjack: metrics/blackjack.json is modified" in err
+    run("git checkout .")
 
 
 def test_the_smoke_pipeline(clone):
@@ -32,6 +45,7 @@ def test_the_smoke_pipeline(clone):
     assert not stages_run("dvc repro")
     assert len(stages_run("dvc repro --force")) == 8 and outputs() == first
     commit()
+    check_names_what_an_edit_makes_stale()
 
     run("dvc remote add --local -d folder ../remote")
     run("dvc push")
@@ -42,7 +56,7 @@ def test_the_smoke_pipeline(clone):
     assert "index.html" in run("dvc plots show") and "win_rate_vs_heuristic" in Path("dvc_plots/index.html").read_text()
 
     edit("conf/agent/qlearning.yaml", "gamma: 1.0", "gamma: 0.5")
-    assert stages_run("dvc repro") == {"configure", "train_blackjack", "evaluate@blackjack", "report"}
+    assert stages_run("dvc repro") == {"configure", "train@blackjack", "evaluate@blackjack", "report"}
     assert "regret" in run("dvc metrics diff")
     edit("params.yaml", "    deals: null", "    deals: 150")
     assert stages_run("dvc repro") == {"configure", "simulate@blackjack", "evaluate@blackjack", "report"}
@@ -52,7 +66,7 @@ def test_the_smoke_pipeline(clone):
 def test_experiments_and_a_kill_under_dvc(clone):
     edit("params.yaml", "    games: null", "    games: 60000000")
     edit("conf/config.yaml", "checkpoint_seconds: 20", "checkpoint_seconds: 0.2")
-    repro = subprocess.Popen(["dvc", "repro", "train_blackjack"], start_new_session=True)
+    repro = subprocess.Popen(["dvc", "repro", "train@blackjack"], start_new_session=True)
     wait_for(lambda: list(Path("runs").glob(".pipeline/*/checkpoint.npz")), repro)
     os.killpg(repro.pid, signal.SIGKILL)
     repro.wait()
@@ -64,7 +78,7 @@ def test_experiments_and_a_kill_under_dvc(clone):
 
     assert stages_run("dvc exp run -S lostcities.reward=win") == {
         "configure",
-        "train_lostcities",
+        "train@lostcities",
         "evaluate@lostcities",
         "report",
     }
@@ -88,47 +102,22 @@ def test_experiments_and_a_kill_under_dvc(clone):
     assert len(mlflow_runs()[1]) == known
 
 
-def test_a_named_agent_or_module_is_a_dependency(clone):
-    shutil.copy(DATA / "v1/lostcities/agent.npz", "rival.npz")
-    Path("mine.py").write_text("from weights import WEIGHT\ndef reward(turn):\n    return WEIGHT * turn.gain\n")
-    Path("weights.py").write_text("WEIGHT = 1\n")
-    own = {
-        "agent": {"opponent": "rival.npz"},
-        "reward_options": {"function": "mine.reward"},
-        "tracking": {"enabled": False},
-    }
-    Path("params.yaml").write_text(yaml.safe_dump({"experiment": "smoke", "lostcities": own}))
+def test_any_game_goes_through_under_its_own_name(clone):
+    assert len(stages_run("dvc exp run -S games=[casino,nim] -S config_dir=examples/nim/conf")) == 8
+    assert undeclared(".") == {}
+    assert "regret" in Path("metrics/casino.json").read_text() and "win_rate" in Path("metrics/nim.json").read_text()
+    assert Path("outputs/casino/policy.csv").exists() and Path("outputs/nim/code/nim.py").exists()
+    report = Path("outputs/report.html").read_text()
+    assert "Casino blackjack" in report and "heap" in report and "Lost Cities" not in report
 
-    def trains():
-        return "train_lostcities" in stages_run("dvc repro train_lostcities")
+    assert stages_run("dvc repro") == {"inputs@files"}
+    edit("examples/nim/nim.py", "integers(streams, 6)", "integers(streams, 12)")
+    assert stages_run("dvc repro simulate") == {"inputs@files", "configure", "simulate@nim"}
 
-    assert trains() and not trains()
-    shutil.copy("src/cardlab/lostcities/champion.npz", "rival.npz")
-    assert trains()
-    edit("weights.py", "1", "2")
-    assert trains()
-    Path("rival.npz").unlink()
-    Path("params.yaml").write_text("experiment: smoke\n")
+    run("git checkout HEAD params.yaml")
+    shutil.rmtree("examples/nim")
     assert "configure" in stages_run("dvc repro configure") and not stages_run("dvc repro configure")
-
-
-def test_the_champions_pipeline_at_smoke_size(clone):
-    params = Path("pipelines/champion/params.yaml")
-    for key, value in {"steps": 8192, "envs": 32, "minibatch": 512, "width": 8, "snapshots": 1}.items():
-        params.write_text(re.sub(rf"\b{key}: \S+", f"{key}: {value}", params.read_text()))
-    assert stages_run("dvc repro pipelines/champion/dvc.yaml") == {"configure", "margin", "match", "select"}
-    assert undeclared("pipelines/champion") == {}
-    assert "wins" in run("cardlab arena pipelines/champion/outputs/champion.npz random --deals 5 --suits 6 --rounds 3")
-
-
-def test_the_hands_pipeline_at_smoke_size(clone):
-    settings = {"agents": ["champion"], "games": 300, "test_games": 60, "steps": 300}
-    params = Path("pipelines/hands/params.yaml")
-    params.write_text(yaml.safe_dump(yaml.safe_load(params.read_text()) | settings))
-    assert stages_run("dvc repro pipelines/hands/dvc.yaml") == {"hands"}
-    assert undeclared("pipelines/hands") == {}
-    gains = json.loads(Path("pipelines/hands/gains.json").read_text())
-    assert len(gains) == 2 and all(gain["low"] > 0 for gain in gains.values())
+    assert sorted(path.stem for path in Path("pipelines/resolved").iterdir()) == ["blackjack", "lostcities"]
 
 
 def test_an_install_from_git_trains_and_reports_outside_the_checkout(clone, tmp_path, monkeypatch):
@@ -146,51 +135,3 @@ def test_an_install_from_git_trains_and_reports_outside_the_checkout(clone, tmp_
         run(f"site/bin/cardlab {command}")
     assert "regret" in Path("report.html").read_text() and Path("site/cardlab/web/templates/index.html").exists()
     assert not Path("site/src").exists()
-
-
-@pytest.mark.parametrize("subject", ["blackjack", "lostcities", "inputs"])
-def test_a_study_at_smoke_size(clone, subject):
-    study = Path(f"pipelines/{subject}_study")
-    shutil.rmtree(study / "results", ignore_errors=True)
-    edit(study / "params.yaml", "experiment: null", "experiment: smoke")
-    questions = len(yaml.safe_load((study / "params.yaml").read_text())["questions"])
-    assert len(stages_run(f"dvc repro {study}/dvc.yaml")) == 2 + questions
-    assert undeclared(study) == {}
-    answers = [json.loads(path.read_text()) for path in study.glob("results/*.json")]
-    assert len(answers) == len(list(study.glob("results/*.png"))) == questions and all(
-        len(a["groups"]) > 2 for a in answers
-    )
-    runs = mlflow_runs()[1]
-    (parent,) = [logged for logged in runs if "mlflow.parentRunId" not in logged.data.tags]
-    children = [logged for logged in runs if logged.data.tags.get("mlflow.parentRunId") == parent.info.run_id]
-    assert len(children) == len({path.name for path in study.glob("outputs/*/*")})
-
-
-def check(status):
-    done = subprocess.run([sys.executable, "pipelines/check.py"], capture_output=True, text=True)
-    assert done.returncode == status, done.stdout + done.stderr
-    return done.stdout, done.stderr
-
-
-def test_the_check_names_what_an_edit_makes_stale_and_nothing_else(checkout):
-    assert "main pipeline is current" in check(0)[0]
-    for path in ("games/blackjack/engine.py", "learn/qlearning.py", "lostcities/web/page.py", "casino/page.py"):
-        edit(f"src/cardlab/{path}", "\n", "\n# An edit.\n")
-    _, err = check(1)
-    assert "train_blackjack: src/cardlab/games/blackjack is modified" in err and "lostcities:" not in err
-
-    run("git checkout .")
-    edit("src/cardlab/games/rewards.py", "\n", "\n# An edit.\n")
-    stale = json.loads(run("dvc status --json -R ."))
-    trainings = ["champion/dvc.yaml:margin", *(f"{game}_study/dvc.yaml:sweep" for game in ("blackjack", "lostcities"))]
-    assert all("games/rewards.py" in str(stale[f"pipelines/{stage}"]) for stage in trainings)
-
-    run("git checkout .")
-    edit("metrics/blackjack.json", '"regret": ', '"regret": -')
-    edit("pipelines/resolved/lostcities.yaml", "seed: 0", "seed: 1")
-    shutil.copy(DATA / "v1/lostcities/agent.npz", "src/cardlab/lostcities/champion.npz")
-    Path("pipelines/inputs_study/dvc.lock").unlink(missing_ok=True)
-    out, err = check(1)
-    assert "inputs_study has not been run" in out
-    assert "evaluate@blackjack: metrics/blackjack.json is modified" in err and "champion.npz is not the file" in err
-    assert "resolved/lostcities.yaml is not what conf/" in err and out.count("its results are from commit") == 4

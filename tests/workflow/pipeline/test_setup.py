@@ -26,6 +26,10 @@ def test_a_pipeline_runs_on_windows_and_deletes_no_tracked_file(path):
     assert tracked and all(options.get("persist") for options in tracked)
 
 
+def test_every_study_has_the_same_stages():
+    assert len({path.read_bytes() for path in ROOT.glob("pipelines/*_study/dvc.yaml")}) == 1
+
+
 @pytest.mark.slow
 def test_the_check_of_the_pins_fails_on_one_that_needs_a_later_python():
     for name in ("Makefile", "pyproject.toml", "constraints.txt"):
@@ -50,7 +54,14 @@ def test_a_clone_that_converts_line_ends_has_the_same_bytes(checkout):
 def test_litter_makes_nothing_stale_and_a_failed_stage_leaves_the_tree_as_it_was(clone):
     assert stages_run("dvc repro configure") == {"configure"}
     run("git commit -qam configured")
-    for folder in ("conf", "conf/agent", "pipelines/inputs", "src/cardlab/core"):
+    for folder in (
+        "conf",
+        "conf/agent",
+        "pipelines/inputs",
+        "pipelines/resolved",
+        "src/cardlab/core",
+        "src/cardlab/games",
+    ):
         for name in LITTER:
             Path(folder, name).write_bytes(b"\0\xff")
     assert not stages_run("dvc repro configure") and not run("git status --porcelain")
@@ -72,11 +83,12 @@ def test_make_runs_dvc_in_a_download_without_git(checkout):
 @pytest.mark.slow
 def test_a_stage_that_the_systems_python_starts_runs_in_the_projects_environment(checkout):
     system = Path(sys.executable).resolve()
-    command = [system, "-S", "pipelines/stage.py", "configure", "params.yaml", "fresh/resolved", "blackjack"]
+    command = [system, "-S", "pipelines/stage.py", "configure", "params.yaml", "fresh/resolved", "fresh"]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 1 and "run `make install`" in done.stderr and len(done.stderr.splitlines()) == 1
 
     Path(".venv").symlink_to(sys.prefix)
     subprocess.run(command, check=True)
     assert Path("fresh/resolved/blackjack.yaml").exists()
-    assert subprocess.run([*command, "no-such-game"]).returncode == 1
+    edit("params.yaml", "games: [blackjack", "games: [no-such-game")
+    assert subprocess.run(command).returncode == 1
