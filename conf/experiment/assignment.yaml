@@ -1,5 +1,5 @@
 # @package _global_
-# The university assignment to the letter: the agent sees only its total, and the step size is constant.
+# The coursework preset, which is textbook Q-learning: the agent sees only its total, and the step size is constant.
 defaults:
   - override /game: blackjack
   - override /agent: qlearning

@@ -1,5 +1,5 @@
 # @package _global_
-# The blog post's agent: 901 inputs, a masked head of 720 actions, and the difference at the end.
+# The 901-input baseline: a plain MLP with a masked head of 720 actions, paid the score difference at the end.
 defaults:
   - override /game: lostcities
   - override /agent: ppo

@@ -1,5 +1,5 @@
 # @package _global_
-# The post's 901 inputs, its 720 moves and its reward, with weights that are shared across the colours.
+# The inputs, moves and reward of the 901-input baseline, with weights that are shared across the colours.
 defaults:
   - override /game: lostcities
   - override /agent: ppo
