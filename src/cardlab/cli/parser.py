@@ -127,7 +127,7 @@ def _add_play(commands: Commands) -> None:
         metavar="POSITION",
         help="a position in JSON or YAML, a game's log, or - for standard input",
     )
-    sub.add_argument("--agent", metavar="AGENT", help="the judge (default: the game's strongest)")
+    sub.add_argument("--agent", metavar="AGENT", help="the adviser (default: the game's strongest)")
 
     sub = commands.add("cardlab.cli.play:play", "open the table in a browser", agent_help())
     strongest = f"{catalogue.plugin(catalogue.default_game()).adviser}+search"
