@@ -68,11 +68,14 @@ def by_hand(saved, dice):
 
     states, rules = saved.replay(), saved.game.rules
     lines = ["# Tuesday", f"Suits: {rules.suits}", f"rounds : {rules.rounds}", f"turn limit: {rules.turn_limit}"]
+    lines[1] = dice.choice([lines[1], f"colours: {rules.suits}", f"Colors {rules.suits}", f"{rules.suits} colours"])
+    lines.append(f"Level: {saved.level}")
     for number, state in enumerate(states):
         if number == 0 or state["round"] != states["round"][number - 1]:
             mine = states[number : number + 1].copy()
             mine["mover"] = saved.seat
-            lines += ["", "Hand: " + ", ".join(map(card, saved.game.write_position(mine[0])["hand"]))]
+            lines += ["", dice.choice(["Hand: ", "Hand ", "My hand is ", "hand = "])]
+            lines[-1] += ", ".join(map(card, saved.game.write_position(mine[0])["hand"]))
         if number < len(saved.moves):
             turn = describe_turn(saved.game, states[number : number + 1], saved.moves[number])
             move, me = turn["move"], turn["seat"] == saved.seat
@@ -86,7 +89,9 @@ def by_hand(saved, dice):
                 named = card(turn["drawn"]) if me else ""
                 draws = [f"draw {named}", f"drew {named} from the deck."]
             start, joint = dice.choice(["", f"{number + 1}. ", "- ", "\t"]), dice.choice([", ", " and ", "; ", " "])
-            lines.append(f"{start}{who} {verb} {card(move['card'])}{joint}{dice.choice(draws)}")
+            places = [" on my expedition" if me else " to their expedition", f" on the {NAMES[move['card'][0]]} column"]
+            place = dice.choice(["", *(places if move["to"] == "expedition" else [" onto the discard pile"])])
+            lines.append(f"{start}{who} {verb} {card(move['card'])}{place}{joint}{dice.choice(draws)}")
     return dice.choice(["\n", "\r\n"]).join(dice.choice([str, str.upper, str.lower])(line) for line in lines)
 
 
@@ -125,6 +130,9 @@ def test_any_line_gives_a_turn_or_a_message_with_its_number(words):
         ("they play Y3, draw W", "line 7: 'draw W' is ambiguous"),
         ("they play Y3, draw R3", "line 7: you do not see .* R3"),
         ("they play Y3", "line 7: the draw after Y3 is missing"),
+        ("they play Y3 on their red expedition, draw", "line 7: Y3 cannot go on their red expedition"),
+        ("they discard Y3 on their expedition, draw", "line 7: .* is ambiguous: write play for an expedition"),
+        ("discards Y3, draws", "line 7: .* does not say who moves"),
         ("they play Y3 Y5, draw", "line 7: play needs one card, not Y3 and Y5"),
         ("they play GW, draw", "line 7: .*'GW' is ambiguous"),
         ("they play P3, draw", "line 7: P3 is purple, which needs suits: 6"),
@@ -147,11 +155,17 @@ def test_a_bad_beginning_is_named():
     for text, message in [
         ("they play Y3, draw\n", "line 1: a line such as `hand:"),
         ("suits: 7\n" + HAND + "they play Y3, draw", "line 1: suits"),
+        ("suits: 5\ncolours: 6\n" + HAND + "they play Y3, draw", "line 2: suits is given twice"),
+        ("level: <b>\n" + HAND + "they play Y3, draw", "line 1: level must be a short name"),
         ("\nhand: G5 G6\nthey play Y3, draw", "line 2: hand must hold 8 cards, not 2"),
         (HAND.replace("G5 G9", "Gx Gx") + "they play Gx, draw", "line 2: .* Gx: all three are in your hand"),
     ]:
         with pytest.raises(CardlabError, match=message):
             cardlab.advise(text)
+
+
+def test_a_card_that_is_played_on_the_discard_pile_is_discarded():
+    assert write_log(read_log(LOG + "they play Y3 on the discard pile, draw")).endswith("they discard Y3, draw\n")
 
 
 def test_a_match_needs_no_rounds_line_and_says_who_should_have_started():

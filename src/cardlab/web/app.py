@@ -1,11 +1,9 @@
 """The table's FastAPI app: a frame, with a tab for each game whose plugin serves a page."""
 
-import importlib.resources
 import mimetypes
 from pathlib import Path
 from typing import Annotated, Any, Protocol, runtime_checkable
 
-import jinja2
 from fastapi import APIRouter, Body, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse
@@ -18,6 +16,7 @@ from cardlab.agents.base import Agent
 from cardlab.agents.protocol import MAX_DEPTH
 from cardlab.core import catalogue
 from cardlab.core.errors import CardlabError, printable, shown
+from cardlab.web.frame import frame
 from cardlab.web.guard import Guard
 
 # Windows lets any program change what these mean, and a browser refuses a script sent as plain text.
@@ -77,25 +76,13 @@ def create_app(agent: Agent, folder: Path) -> FastAPI:
     for name, plugin in pages.items():
         app.include_router(plugin.page(folder, agent if name == home else None))
     packages = {name: plugin.web_package for name, plugin in pages.items()}
-    index = _frame(packages)
+    index = frame(packages)
     for path in ("/", "/index.html"):
         app.add_api_route(path, lambda: HTMLResponse(index), methods=["GET", "HEAD"])
     app.mount("/", StaticFiles(packages=[(package, "static") for package in (__package__, *packages.values())]))
     for kind in (CardlabError, HTTPException, RequestValidationError):
         app.add_exception_handler(kind, _explain)
     return app
-
-
-def _frame(packages: dict[str, str]) -> str:
-    """A game without a tab of its own is shown inside another's."""
-    files = {name: importlib.resources.files(package) / "templates" / "tab.html" for name, package in packages.items()}
-    tabs = [
-        (name, catalogue.plugin(name).title, jinja2.Template(file.read_text("utf-8")).module)
-        for name, file in files.items()
-        if file.is_file()
-    ]
-    index = importlib.resources.files(__package__) / "templates" / "index.html"
-    return jinja2.Template(index.read_text("utf-8")).render(tabs=tabs)
 
 
 def _explain(_: Request, error: Any) -> JSONResponse:

@@ -13,7 +13,7 @@ from tests.lostcities.web.calls import SAVED, as_upload
 def load(page, turns=None):
     """The stored game after so many turns, against the heuristic. Returns its name."""
     content = SAVED | {"level": "medium", "moves": SAVED["moves"][:turns]}
-    return page.request.post("api/games/upload", data=as_upload(content)).json()["name"]
+    return page.request.post("api/games/upload", data=as_upload(content) | {"mine": True}).json()["name"]
 
 
 def follow(page, log):
@@ -24,6 +24,12 @@ def visit(page, address, state="mine"):
     page.goto("about:blank")
     page.goto(f"#{address}")
     page.wait_for_selector(f"[data-state={state}]")
+
+
+def tap(page, *targets, then):
+    for target in targets:
+        page.click(target)
+    page.wait_for_selector(f"[data-state={then}]")
 
 
 def name_shown(page):

@@ -144,7 +144,7 @@ def test_redo_restores_what_undo_took_and_another_line_keeps_the_finished_game(c
     for _ in range(3):
         views.append(post(client, views[-1], "undo").json())
     assert post(client, views[3], "redo").json() == views[2] and post(client, views[2], "redo").json() == views[1]
-    post(client, views[1], "move", move=views[1]["legal"][0])
+    post(client, views[1], "move", move=views[1]["legal"][-1])
     kept = next(row for row in client.get("/api/setup").json()["recent"] if row["name"] != views[0]["name"])
     assert client.get(f"/api/games/{kept['name']}/file").json() == SAVED
 

@@ -8,7 +8,19 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.helpers import start
-from tests.lostcities.web.pages import SAVED, Delayed, click_move, hand, load, name_shown, on_server, play_turn, visit
+from tests.lostcities.web.calls import as_upload
+from tests.lostcities.web.pages import (
+    SAVED,
+    Delayed,
+    click_move,
+    follow,
+    hand,
+    load,
+    name_shown,
+    on_server,
+    play_turn,
+    visit,
+)
 
 pytestmark = pytest.mark.slow
 
@@ -175,21 +187,50 @@ def test_undo_does_not_repeat_and_redo_brings_back_the_result(page):
     assert on_server(page) == finished
 
 
+def test_neither_a_held_enter_nor_a_reload_skips_a_rounds_result(page):
+    match = SAVED | {"rules": SAVED["rules"] | {"rounds": 3}, "seat": 1, "moves": SAVED["moves"][:-1]}
+    visit(page, page.request.post("api/games/upload", data=as_upload(match)).json()["name"])
+    page.click("#hand [data-card=R9]")
+    page.click("#expedition-R")
+    page.keyboard.down("Enter")  # The deck has the focus.
+    page.wait_for_selector("#next-round")
+    for _ in range(3):
+        page.keyboard.down("Enter")
+    page.keyboard.up("Enter")
+    assert page.is_visible("#next-round")
+    page.reload()
+    expect(page.locator("#summary[open]")).to_contain_text("Round 1 is over")
+    page.keyboard.press("Enter")
+    page.wait_for_selector("[data-state=mine]")
+    page.reload()
+    page.wait_for_selector("[data-state=mine]")
+    assert page.is_hidden("#summary")
+
+
+def test_the_cards_under_a_pile_do_not_read_as_a_sum(page):
+    visit(page, follow(page, "hand: Gx G5 G9 R7 R8 B3 Y10 W2\ndiscards: B4 Bx B7"))
+    under = page.locator("#pile-B .buried > *")
+    assert under.all_inner_texts() == ["", "4"] and under.first.locator(".coin").is_visible()
+
+
 def test_a_first_visit_and_the_list_of_games(page):
     page.goto("")
     page.click("#how-to-play")
     expect(page.locator("#rules")).to_contain_text("(0 − 20) × 2 = −40")
+    expect(page.locator("#rules")).to_contain_text("An expedition is your own column of cards in one colour")
     page.keyboard.press("Escape")
     Path("<b>bad.json").write_text("nonsense")
     page.set_input_files("#load", "<b>bad.json")
     expect(page.locator("#error")).to_contain_text("<b>bad.json, line 1: 'nonsense'")
-    names = [load(page, turns) for turns in range(14)]
+    names = [load(page, turns) for turns in range(22)]
     page.click("#open-new")
-    expect(page.locator("#recent > div")).to_have_count(14)
-    assert len(set(page.locator("#recent > div").all_inner_texts())) == 14
+    expect(page.locator("#recent > div")).to_have_count(20)
+    assert len(set(page.locator("#recent > div").all_inner_texts())) == 20
+    page.click("#older")
+    expect(page.locator("#recent > div")).to_have_count(2)
     page.once("dialog", lambda question: question.accept())
     page.click(f"[data-game='{names[1]}'] .delete")
-    expect(page.locator("#recent > div")).to_have_count(13)
+    expect(page.locator("#recent > div")).to_have_count(1)
     page.click(f"[data-game='{names[0]}'] button")
     page.wait_for_selector("[data-state=mine][data-turn='0']")
 
@@ -204,10 +245,8 @@ def test_a_game_in_play_is_saved_as_a_log_and_carried_on(page):
     page.click("#open-new")
     page.wait_for_selector("#new[open]")
     page.set_input_files("#load", download.value.path())
-    page.wait_for_selector("[data-mode=follow][data-state=mine]")
-    page.click("#play-on")
-    page.click("#play-on-start")
+    page.wait_for_url(lambda url: name not in url)
     page.wait_for_selector("[data-mode=table][data-state=mine]")
-    assert name_shown(page) != name and (page.inner_html("#board"), hand(page)) == before
+    assert on_server(page)["level"] == "medium" and (page.inner_html("#board"), hand(page)) == before
     play_turn(page, mouse=True)
     page.wait_for_selector("[data-state=mine][data-turn='12']")

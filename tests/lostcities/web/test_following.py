@@ -89,7 +89,7 @@ def test_remarks_stay_with_their_turns_through_undo_play_on_a_restart_and_export
     view = post(connect(), view, "log/redo").json()
     played_on = post(client, view, "play-on", level="medium").json()
     post(client, played_on, "move", move=played_on["legal"][0])
-    assert log_of(connect(), played_on).startswith(REMARKED + "I ")
+    assert log_of(connect(), played_on).replace("level: medium\n", "").startswith(REMARKED + "I ")
 
 
 @given(st.lists(st.sampled_from(["", "  # beside {}", "\n# below {}", "  # beside {}\n\n// below {}"]), min_size=9))

@@ -1,4 +1,4 @@
-"""Every mode of the table at four sizes of screen, in a crowded position."""
+"""Every mode of the table at five sizes of screen, in a crowded position."""
 
 import os
 
@@ -6,7 +6,7 @@ import pytest
 
 from tests.lostcities.web.pages import follow, load, on_server, visit
 
-SIZES = [(360, 640), (390, 844), (844, 390), (1366, 650)]
+SIZES = [(360, 640), (390, 844), (844, 390), (1280, 800), (1366, 650)]
 CROWDED = """suits: 6
 rounds: 3
 round: 2
@@ -42,7 +42,13 @@ TABLE = "header button, #hand button, #controls button, #prompt, #known .chip, #
 def test_the_hand_the_controls_and_every_number_are_in_view(page, width, height):
     faults = []
 
-    def check(title, selector):
+    def check(title, selector, tapped=None):
+        """On a phone, what is `tapped` is also high enough for a finger."""
+        if tapped:
+            selector += f", {tapped}"
+            heights = [part.bounding_box()["height"] for part in page.locator(tapped).all()]
+            if width < 1000 and min(heights) < 44:
+                faults.append((title, heights))
         if folder := os.environ.get("CARDLAB_SCREENSHOTS"):
             page.screenshot(path=f"{folder}/{width}-{title}.png")
         faults.extend((title, fault) for fault in page.evaluate(FAULTS, f":is({selector}):not([hidden] *)"))
@@ -53,16 +59,24 @@ def test_the_hand_the_controls_and_every_number_are_in_view(page, width, height)
         page,
         page.request.post(f"api/games/{followed}/play-on", data={"at": on_server(page, followed)["at"]}).json()["name"],
     )
-    check("table", TABLE)
+    check("table", TABLE, "#controls button")
     page.click("#hint")
     page.wait_for_selector("#advice")
     check("hint", f"{TABLE}, #advice li:first-child :is(small, .facts)")
+    page.route("**/move", lambda route: route.abort(), times=1)
+    page.keyboard.type("1xd")
+    page.wait_for_selector("#error")
+    check("error", f"{TABLE}, #error-text", "#error-close")
+    page.click("#error-close")
     page.click("#open-rules")
-    check("rules", "#rules-title")
+    check("rules", "#rules-title", "#rules .primary")
+    page.keyboard.press("Escape")
+    page.click("#open-save")
+    check("save", "#sheet h2", "#sheet .buttons > *")
     page.keyboard.press("Escape")
     page.click("#open-new")
     page.wait_for_selector("#new[open]")
-    check("games", "#start, #how-to-play, #follow")
+    check("games", "#new-title", "#start, #how-to-play")
 
     visit(page, followed)
     page.click("#hand-0")
@@ -76,5 +90,5 @@ def test_the_hand_the_controls_and_every_number_are_in_view(page, width, height)
 
     visit(page, load(page), "done")
     page.click("#open-summary")
-    check("summary", "#summary h2, #summary .buttons > *")
+    check("summary", "#summary h2", "#summary .buttons > *")
     assert not faults

@@ -27,7 +27,7 @@ def opened(client, kind):
 @pytest.mark.parametrize("kind", ["followed", "played on", "impossible start"])
 def test_a_game_opens_whole(client, kind):
     view = opened(client, kind)
-    view["log"] = log_of(client, view)
+    view["log"] = log_of(client, view).replace(f"level: {view['level']}\n", "")  # That release did not write it.
     assert {key: view[key] for key in SHOWN[kind]} == SHOWN[kind]
     assert not client.get("/api/setup").json()["damaged"]
 

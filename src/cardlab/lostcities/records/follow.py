@@ -26,6 +26,7 @@ class FollowedGame:
 
     def __init__(self, game: LostCities) -> None:
         self.game = game
+        self.level: str | None = None
         self.moves: list[int] = []
         self.notes: list[str] = []  # what is possible, but against the rules of a match
         self.remarks: list[Remark] = []

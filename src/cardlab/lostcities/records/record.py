@@ -1,6 +1,7 @@
 """A game as one seat saw it, whether our table dealt it or a player wrote it down."""
 
 import hashlib
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple, Protocol
@@ -12,6 +13,7 @@ from cardlab.games.lostcities import LostCities, Rules, engine, positions
 from cardlab.games.lostcities.history import describe_turn
 
 TURN = "turn"  # the key of a line that is a turn; other lines have their field's name
+LEVEL = re.compile(r"\w[\w +-]{0,39}")  # what a log takes for a level's name
 _USUAL = {"turn_limit": Rules.turn_limit, "round": 1, "lead": 0}
 
 
@@ -37,6 +39,10 @@ class Record(Protocol):
     game: LostCities
     seat: int  # the player's
     moves: list[int]
+
+    @property
+    def level(self) -> str | None:
+        """The opponent's, if that was one of the table's levels."""
 
     @property
     def remarks(self) -> list[Remark]: ...
@@ -108,7 +114,8 @@ def _fields(record: Record, states: States, turn: int) -> dict[str, Any]:
         return cards
     settings = position | {"turn_limit": record.game.rules.turn_limit}
     unusual = {key: settings[key] for key, usual in _USUAL.items() if settings[key] != usual}
-    return {"suits": position["suits"], "rounds": position["rounds"], **unusual, **cards}
+    level = {"level": record.level} if LEVEL.fullmatch(record.level or "") else {}
+    return {"suits": position["suits"], "rounds": position["rounds"], **level, **unusual, **cards}
 
 
 def _mover_needs_saying(record: Record, states: States, turn: int) -> bool:
@@ -142,4 +149,5 @@ def write_log(record: Record, turns: int | None = None) -> str:
 
 def position_name(record: Record) -> str:
     """What page and server call the position that a game has reached. Another history gives another name."""
-    return hashlib.sha256(write_log(record).encode()).hexdigest()[:16]
+    log = re.sub(r"(?m)^level: [^#/\n]*\n", "", write_log(record))
+    return hashlib.sha256(log.encode()).hexdigest()[:16]

@@ -39,12 +39,17 @@ class SavedGame:
         """A game that goes on where a log ends, with the unseen cards dealt afresh."""
         if not start.dealt:
             raise CardlabError("the log needs this round's hand before the game can go on")
+        start.level = None  # The new game has its own.
         return cls(start.game, deal, start.seat, level, list(start.moves), start=start)
 
     @property
     def given(self) -> int:
         """How many moves were made elsewhere. They cannot be taken back."""
         return len(self.start.moves) if self.start else 0
+
+    def make(self, move: int) -> None:
+        """Add a move. If it is the one that was taken back here, the later ones can still be made again."""
+        self.moves, self.undone = [*self.moves, move], self.undone[1:] if self.undone[:1] == [move] else []
 
     @property
     def remarks(self) -> list[Remark]:
@@ -131,11 +136,15 @@ def read_record(content: bytes, source: object) -> AnyGame:
 
 
 def save_record(record: AnyGame, path: Path) -> None:
+    storage.write_atomic(path, file_text(record))
+
+
+def file_text(record: AnyGame) -> str:
     kept = record.content() if isinstance(record, SavedGame) else FOLLOWED.stamp({"log": write_log(record)})
     text = json.dumps(kept, indent=1) + "\n"
     if len(text) > MAX_BYTES:  # It would not open again.
         raise CardlabError(f"the game would be larger than the limit of {MAX_BYTES:,} bytes; shorten its remarks")
-    storage.write_atomic(path, text)
+    return text
 
 
 def _is(content: Any, form: storage.Format) -> bool:

@@ -14,10 +14,16 @@ _DISCARD = "discard|discards|discarded|drop|drops|dropped|throw|throws|threw"
 _DRAW = "draw|draws|drew"
 _TAKE = "take|takes|took|pick|picks|picked"
 PLACING = re.compile(rf"\b(?:(?P<play>{_PLAY})|{_DISCARD})\b", re.IGNORECASE)
-_DRAWING = re.compile(rf"\b(?:(?P<draw>{_DRAW})|{_TAKE})\b|(?=\bdeck\W*$)", re.IGNORECASE)
+DRAWING = re.compile(rf"\b(?:(?P<draw>{_DRAW})|{_TAKE})\b|(?=\bdeck\W*$)", re.IGNORECASE)
 _FILLER = re.compile(r"\b(a|an|the|and|then|from|of|off|up|away|top|card|it)\b|[,;.:!()/>→-]", re.IGNORECASE)
 _PILE = re.compile(r"\b(discard\s+)?pile\b|\bdiscards?\b", re.IGNORECASE)
 _DECK = re.compile(r"\b(deck|draw\s+pile)\b", re.IGNORECASE)
+_COLOUR = "|".join(COLOUR_NAMES)
+_PLACE = re.compile(  # `on my red expedition`, `onto the discard pile`
+    rf"\b(?:on|onto|to|in|into) (?:(?:the|an?|my|our|their|his|her|its|own|new) )*(?:(?P<colour>{_COLOUR}) )?"
+    r"(?:(?P<expedition>expedition|column|side)|discard pile|discards?|pile)\b",
+    re.IGNORECASE,
+)
 
 
 class Turn(NamedTuple):
@@ -43,9 +49,22 @@ def read_turn(text: str) -> Turn:
     if not placing or _FILLER.sub("", text[: placing.start()]).strip():
         raise CardlabError(f"{shown(text)} does not begin with play or discard")
     rest = text[placing.end() :]
-    drawing = _DRAWING.search(rest)
-    card = _one_card(rest[: drawing.start()] if drawing else rest, placing[0].lower())
-    return Turn(card, "expedition" if placing["play"] else "discard", *_source(drawing) if drawing else (None, None))
+    drawing = DRAWING.search(rest)
+    placed = _placed(rest[: drawing.start()] if drawing else rest, placing)
+    return Turn(*placed, *_source(drawing) if drawing else (None, None))
+
+
+def _placed(words: str, placing: re.Match[str]) -> tuple[str, str]:
+    """The card and where it goes. The verb says where, unless the words name the place."""
+    verb, place = placing[0].lower(), _PLACE.search(words)
+    card = _one_card(_PLACE.sub(" ", words, count=1), verb)
+    if not place:
+        return card, "expedition" if placing["play"] else "discard"
+    if place["expedition"] and not placing["play"]:
+        raise CardlabError(f"{shown(f'{verb} {card} {place[0]}')} is ambiguous: write play for an expedition")
+    if place["colour"] and COLOUR_NAMES[place["colour"].lower()] != card[0]:
+        raise CardlabError(f"{card} cannot go {place[0].lower()}")
+    return card, "expedition" if place["expedition"] else "discard"
 
 
 def _source(drawing: re.Match[str]) -> tuple[str, str | None]:

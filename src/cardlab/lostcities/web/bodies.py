@@ -20,6 +20,7 @@ class Upload(RequestBody):
 
     name: str
     content: Annotated[Base64Bytes, Field(strict=False)]
+    mine: bool = False  # whether this table's player made its moves, and not a friend
 
 
 class Log(RequestBody):
@@ -47,4 +48,5 @@ class NewLog(Change):
 
 class PlayOn(Change):
     turns: int | None = None  # how many of the game's turns are kept; by default all
-    level: str = "full"
+    level: str | None = None  # by default the game's own
+    move: dict[str, str] | None = None  # the player's next move, if they have tried one there

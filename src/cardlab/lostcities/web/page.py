@@ -19,6 +19,7 @@ from cardlab.core.errors import CardlabError, printable, shown, suggest
 from cardlab.games.lostcities import LostCities
 from cardlab.games.streams import Purpose, spawn
 from cardlab.lostcities.coach import advice
+from cardlab.lostcities.records.follow import FollowedGame
 from cardlab.lostcities.records.log import read_log
 from cardlab.lostcities.records.record import write_log
 from cardlab.lostcities.records.saved import AnyGame, SavedGame, read_record
@@ -34,39 +35,48 @@ from cardlab.lostcities.web.view import view
 def mount(folder: Path, agent: Agent | None) -> APIRouter:
     """The champion is the opponent unless the user names one, and always the coach."""
     champion = load_agent("champion+search")
-    return routes(folder, levels(agent or champion), advice.adviser(champion))
+    ladder, is_named = levels(agent or champion), agent is not None and agent.name != champion.name
+    return routes(folder, ladder, "full" if is_named else next(iter(ladder)), advice.adviser(champion))
 
 
-def routes(folder: Path, levels: dict[str, Level], coach: Search) -> APIRouter:
+def _read_my_move(saved: SavedGame, move: dict[str, str]) -> int:
+    return saved.game.read_move(at_my_turn(saved)[0], move)
+
+
+def routes(folder: Path, levels: dict[str, Level], first: str, coach: Search) -> APIRouter:
+    """`first` is the level that a first game is offered at."""
     router, games = APIRouter(prefix="/api"), Games(folder)
     router.include_router(coach_routes(games, coach))
     router.include_router(log_routes(games))
     thinking = threading.Lock()  # An outside bot answers one position at a time.
 
     def shown_as(name: str, record: AnyGame) -> dict[str, Any]:
+        title = {"opponent": opponent(record).title} if record.level is not None else {}
         if isinstance(record, SavedGame):
-            return {"name": name, "opponent": opponent(record).title, **view(record)}
-        return followed_view(games, name, record)
+            return {"name": name, **title, **view(record)}
+        return title | followed_view(games, name, record)
 
-    def opponent(saved: SavedGame) -> Level:
-        return levels.get(saved.level, levels["full"])
+    def opponent(record: AnyGame) -> Level:
+        return levels.get(record.level or "full", levels["full"])
 
     def chosen_level(level: str) -> str:
         if level not in levels:
             raise CardlabError(f"unknown level {shown(level)}; {suggest(level, levels)}")
         return level
 
-    def begun(saved: SavedGame) -> dict[str, Any]:
+    def begun(saved: SavedGame, friend: bool = False) -> dict[str, Any]:
         opponent(saved).agent.check(saved.game)
-        return shown_as(games.add(saved), saved)
+        return shown_as(games.add(saved, friend), saved)
 
     @router.get("/setup")
-    def setup() -> dict[str, Any]:
-        listed = games.listed()
+    def setup(page: int = 1) -> dict[str, Any]:
+        """`level` is the one to offer for a new game: that of the player's latest."""
+        listed = games.listed(page)
+        played = [row["level"] for row in listed["recent"] if row["level"] in levels and not row["friend"]]
         return {
             "levels": {key: level.title for key, level in levels.items()},
-            "recent": [row for row in listed if "error" not in row],
-            "damaged": [row for row in listed if "error" in row],
+            "level": next(iter(played), first),
+            **listed,
             "folder": printable(str(folder)),
         }
 
@@ -77,8 +87,11 @@ def routes(folder: Path, levels: dict[str, Level], coach: Search) -> APIRouter:
 
     @router.post("/games/upload")
     def upload(body: bodies.Upload) -> dict[str, Any]:
+        """The log of an unfinished game against one of the levels goes on at that level."""
         record = read_record(body.content, printable(body.name[:100]))
-        return shown_as(games.add(record), record)
+        if isinstance(record, FollowedGame) and record.level in levels and record.dealt and not record.now["done"][0]:
+            record = SavedGame.playing_on(record, secrets.randbits(64), record.level)
+        return shown_as(games.add_once(record, friend=not body.mine), record)
 
     @router.get("/games/{name}")
     def show(name: str) -> dict[str, Any]:
@@ -92,34 +105,30 @@ def routes(folder: Path, levels: dict[str, Level], coach: Search) -> APIRouter:
         turns = len(record.moves) if body.turns is None else body.turns
         if not 0 <= turns <= len(record.moves):
             raise CardlabError(f"turns must be from 0 to {len(record.moves)}, not {shown(turns)}")
-        start = read_log(write_log(record, turns))
-        return begun(SavedGame.playing_on(start, secrets.randbits(64), chosen_level(body.level)))
+        own_level = record.level if record.level in levels else "full"
+        level = chosen_level(own_level if body.level is None else body.level)
+        saved = SavedGame.playing_on(read_log(write_log(record, turns)), secrets.randbits(64), level)
+        if body.move is not None:
+            saved.make(_read_my_move(saved, body.move))
+        return begun(saved, games.from_friend(name))
 
     @router.post("/games/{name}/move")
     def move(name: str, body: bodies.Move) -> dict[str, Any]:
-        with games.changing(name, body.at) as saved:
-            chosen = saved.game.read_move(at_my_turn(saved)[0], body.move)
-            whole = dataclasses.replace(saved, moves=saved.moves + saved.undone, undone=[])
-            if saved.undone and whole.replay()["done"][-1]:
-                games.add(whole)  # A finished game stays, when its player tries another line.
-            saved.moves, saved.undone = [*saved.moves, chosen], []
-        return shown_as(name, saved)
+        return shown_as(name, games.make(name, body.at, lambda saved: _read_my_move(saved, body.move)))
 
     @router.post("/games/{name}/reply")
     def reply(name: str, body: bodies.Change) -> dict[str, Any]:
         """The opponent thinks outside the folder's lock, so that other games need not wait."""
         asked = games.dealt_here(name)
         check_position(asked, body.at)
-        state, agent, answer = asked.replay()[-1:], opponent(asked).agent, []
-        if not state["done"][0] and state["mover"][0] != asked.seat:
-            agent.check(asked.game)
-            dice = spawn(asked.deal, Purpose.PLAY, len(asked.moves) + 1)[-1:]
-            with thinking:
-                answer = [int(agent.choose(asked.game, state, dice)[0])]
-        with games.changing(name, body.at) as saved:
-            if answer:
-                saved.moves, saved.undone = saved.moves + answer, []
-        return shown_as(name, saved)
+        state, agent = asked.replay()[-1:], opponent(asked).agent
+        if state["done"][0] or state["mover"][0] == asked.seat:
+            return shown_as(name, asked)
+        agent.check(asked.game)
+        dice = spawn(asked.deal, Purpose.PLAY, len(asked.moves) + 1)[-1:]
+        with thinking:
+            answer = int(agent.choose(asked.game, state, dice)[0])
+        return shown_as(name, games.make(name, body.at, lambda _: answer))
 
     @router.post("/games/{name}/undo")
     def undo(name: str, body: bodies.Change) -> dict[str, Any]:
@@ -147,9 +156,9 @@ def routes(folder: Path, levels: dict[str, Level], coach: Search) -> APIRouter:
         return shown_as(name, saved)
 
     @router.post("/games/{name}/delete")
-    def delete(name: str) -> dict[str, Any]:
+    def delete(name: str, page: int = 1) -> dict[str, Any]:
         games.delete(name)
-        return setup()
+        return setup(page)
 
     @router.get("/games/{name}/file")
     def download(name: str) -> JSONResponse:

@@ -15,12 +15,13 @@ def view(saved: AnyGame) -> dict[str, Any]:
     states = saved.replay()
     ends = np.flatnonzero((states["round"][1:] != states["round"][:-1]) | states["done"][1:])
     if isinstance(saved, SavedGame):
-        own = {"level": saved.level, "can_undo": bool((states["mover"][saved.given : -1] == saved.seat).any())}
+        own: dict[str, Any] = {"can_undo": bool((states["mover"][saved.given : -1] == saved.seat).any())}
     else:
         own = {"lines": [line._asdict() for line in log_lines(saved)]}
     return {
         **step(saved, states, len(saved.moves)),
         **own,
+        "level": saved.level,
         "at": position_name(saved),
         "followed": not isinstance(saved, SavedGame),
         "finished_rounds": [_finished_round(saved, states, int(turn)) for turn in ends],
@@ -55,7 +56,7 @@ def headline(record: AnyGame) -> dict[str, Any]:
     return {
         "done": bool(state["done"]),
         "score": _mine_first(state["score"], record.seat),
-        "level": record.level if isinstance(record, SavedGame) else None,
+        "level": record.level,
         "turn": len(record.moves),
         "hand": notation.card_names(state["hand"][record.seat]),
         **{key: int(state[key]) for key in ("round", "rounds", "suits")},

@@ -1,13 +1,14 @@
 // Talking to the server, and showing what goes wrong.
 
 import { $ } from "./dom.js";
+import { call } from "./server.js";
 
 /** A request whose `signal` is aborted never resolves to an answer. A `quiet` one leaves an earlier error in view. */
 export async function api(path, body, { signal, quiet } = {}) {
   const post = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
   let response;
   try {
-    response = await fetch(`/api/${path}`, { signal, ...(body === undefined ? {} : post) });
+    response = await call(path, { signal, ...(body === undefined ? {} : post) });
   } catch {
     signal?.throwIfAborted();
     throw new Error("The server does not answer. Your game is saved: start cardlab play again, and carry on.");

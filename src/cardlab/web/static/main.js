@@ -33,6 +33,8 @@ async function open(name) {
 for (const name of names) $(`tab-${name}`).onclick = guarded(() => open(name));
 
 document.addEventListener("keydown", (event) => {
+  // A key that is held down presses one button, and not also the next that takes the focus.
+  if (event.repeat && ["Enter", " "].includes(event.key) && event.target.matches("button")) event.preventDefault();
   if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]")) return;
   if (event.target.matches("input, select, textarea")) return;
   if (modules[current]?.press(event.key.toUpperCase(), event)) event.preventDefault();

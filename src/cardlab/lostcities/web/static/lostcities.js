@@ -1,9 +1,7 @@
-// The Lost Cities tab. Its address says what it shows: NAME, NAME/review/TURN, setup, or new.
+// The Lost Cities tab. Its address says what it shows: NAME, NAME/review/TURN, new, or one of the other views.
 
 import { $ } from "./dom.js";
-import * as review from "./coach/review.js";
-import * as follow from "./follow/follow.js";
-import * as setup from "./follow/setup.js";
+import { follow, review, views } from "./edition.js";
 import { ask, leaveGame } from "./table/asking.js";
 import * as game from "./table/game.js";
 import { chooseGame } from "./table/games.js";
@@ -12,19 +10,20 @@ let mode = null; // the module that has the table
 
 export function leave() {
   leaveGame();
+  mode?.leave?.();
   mode = null;
   for (const dialog of ["new", "summary", "sheet"]) $(dialog).close();
   $("lostcities").dataset.state = "empty";
 }
 
-/** With no address: the latest unfinished game, else a new one. */
+/** With no address: the player's latest unfinished game, else a new one. */
 export async function open(address) {
   leave();
-  const [named, part, turn] = address.split("/");
-  const name = named ? encodeURIComponent(named) : (await ask("setup")).recent.find((saved) => !saved.done)?.name;
+  const [named, ...parts] = address.split("/");
+  if (Object.hasOwn(views, named)) return (mode = views[named]).open(...parts);
+  const name = named ? encodeURIComponent(named) : (await ask("setup")).recent.find((saved) => !saved.done && !saved.friend)?.name;
   if (!name || name === "new") return chooseGame();
-  if (name === "setup") return (mode = setup).open();
-  if (part === "review") return (mode = review).open(name, turn);
+  if (parts[0] === "review") return (mode = review).open(name, ...parts.slice(1));
   const view = await ask(`games/${name}`);
   history.replaceState(null, "", `#${name}`);
   return (mode = view.followed ? follow : game).open(view);

@@ -2,14 +2,16 @@
 
 import { abandoned, guarded, report } from "../api.js";
 import { $, button, el } from "../dom.js";
+import { recall, remember } from "../memory.js";
 import { positionOf, suggestions, thinking } from "../coach/advice.js";
 import { ask, change, go, leavePosition } from "../table/asking.js";
 import { drawTable } from "../table/board.js";
 import { chip, colours, fits, inOrder } from "../table/cards.js";
 import { Choice } from "../table/choice.js";
-import { downloads, showPlayOn, showSheet } from "../table/sheets.js";
-import { showSummary, verdict } from "../table/summary.js";
-import { allBut, picker, toggled } from "./picker.js";
+import { downloads } from "../table/files.js";
+import { selectLine, showPlayOn, showSheet } from "../table/sheets.js";
+import { showRoundEnd, showSummary, verdict } from "../table/summary.js";
+import { allBut, picker, without } from "./picker.js";
 
 const HAND_SIZE = 8;
 const written = ({ text, remark }) => `${text}  ${remark}`.trim();
@@ -23,7 +25,18 @@ let mine, choice, advice, busy;
 
 export function open(next) {
   game = next;
-  enter(game, game.lines.length, game.hand.length || game.done ? null : []);
+  history.replaceState(null, "", `#${game.name}`); // A position becomes a game, with a name of its own, at its first edit.
+  const begun = recall("hand being entered");
+  enter(game, game.lines.length, game.hand.length || game.done ? null : begun?.of === place() ? begun.cards : []);
+  guarded(showRoundEnd)(game);
+}
+
+const place = () => `${game.name} ${game.at}`;
+
+function deal(cards) {
+  dealing = cards;
+  if (!correcting()) remember("hand being entered", { of: place(), cards });
+  draw();
 }
 
 function enter(table, index, hand, myTurn = table.my_turn) {
@@ -77,11 +90,12 @@ async function send(what, log) {
   [busy, choice.legal] = [true, []];
   draw();
   try {
-    const before = game;
-    open(await change(game, what, { log }));
+    const [before, next] = [game, await change(game, what, { log })];
     $("sheet").close();
-    if (game.finished_rounds.length <= before.finished_rounds.length) return;
-    if (game.done) go(`${game.name}/review`);
+    remember("hand being entered", null);
+    open(next);
+    if (before.done || !game.done) return;
+    review();
     showSummary(game, true);
   } catch (error) {
     if (abandoned(error)) return;
@@ -92,10 +106,8 @@ async function send(what, log) {
 }
 
 function tap(card) {
-  if (dealing) {
-    dealing = toggled(dealing, card, dealing.length < HAND_SIZE && free().includes(card));
-    draw();
-  } else if (mine) record({ card: choice.card, to: choice.to, draw: "deck" }, card);
+  if (dealing) deal([...dealing, card]);
+  else if (mine) record({ card: choice.card, to: choice.to, draw: "deck" }, card);
   else choice.pick(null, card);
 }
 
@@ -104,7 +116,7 @@ const free = () => allBut(view, [...dealing, ...view.mine, ...view.theirs, ...vi
 
 function can(card) {
   if (busy) return false;
-  if (dealing) return dealing.includes(card) || (dealing.length < HAND_SIZE && free().includes(card));
+  if (dealing) return dealing.length < HAND_SIZE && free().includes(card);
   return mine ? choice.canDraw("card") && view.unseen.includes(card) : choice.allows({ card });
 }
 
@@ -124,19 +136,14 @@ function showLog() {
   const dropped = game.dropped.length > 0 && el("details", { id: "dropped" }, el("summary", {}, "Versions that you undid"),
     game.dropped.map((log) => button(null, `Bring back the log that ends: ${log.trim().split("\n").at(-1)}`, () => rewrite(log))).reverse());
   showSheet("The log", [el("p", {}, "Tap a line to enter it again. The later ones stay."), el("div", { id: "lines" }, rows.reverse(), dropped)],
-    [button("edit-text", "Edit as text", () => showText(logOf(game.lines))), downloads(game)]);
+    [button("edit-text", "Edit as text", () => showText(`${logOf(game.lines)}\n`)), downloads(game)]);
 }
 
 function showText(log, problem) {
   const text = el("textarea", { id: "log-text", spellcheck: "false", autocapitalize: "off", "aria-label": "The log" }, log);
   showSheet("The log", [problem && el("p", { role: "alert" }, `Nothing is changed yet: ${problem}`), text],
     button("apply", "Apply", () => rewrite(text.value), { class: "primary" }));
-  const number = problem?.match(/line (\d+)/)?.[1];
-  if (!number) return;
-  const before = log.split("\n").slice(0, number);
-  text.focus();
-  text.setSelectionRange(before.join("\n").length - before.at(-1).length, before.join("\n").length);
-  text.scrollTop = (text.scrollHeight * (number - 3)) / log.split("\n").length;
+  selectLine(text, problem);
 }
 
 const advise = guarded(async () => {
@@ -156,7 +163,7 @@ const redo = () => canRedo() && send("log/redo");
 function undo() {
   if (busy) return;
   if (correcting()) open(game);
-  else if (dealing?.length) enter(view, line, dealing.slice(0, -1));
+  else if (dealing?.length) deal(dealing.slice(0, -1));
   else if (game.can_undo) send("log/undo");
 }
 
@@ -166,7 +173,8 @@ function prompt() {
   if (view.done) return [verdict(view), " ", button("open-summary", "Result", () => showSummary(view))];
   if (dealing) {
     const ready = button("hand-done", "That is my hand", () => write(`hand: ${dealing.join(" ")}`), { class: "primary" });
-    return dealing.length < HAND_SIZE ? `Tap your hand in the grid: ${HAND_SIZE - dealing.length} to go.` : ready;
+    const paste = !game.turn && !dealing.length && button("paste-log", "Paste a log", () => showText(`${logOf(game.lines)}\n`));
+    return dealing.length < HAND_SIZE ? [`Tap your hand in the grid: ${HAND_SIZE - dealing.length} to go. `, paste] : ready;
   }
   const back = button("cancel", "Put it back", () => choice.pick(null));
   if (choice.to) return [mine && view.deck > 1 ? "Tap the card you drew, or a pile. " : "Tap the deck, or a pile. ", back];
@@ -178,13 +186,13 @@ function prompt() {
 
 function draw() {
   const table = dealing ? { ...view, hand: inOrder(dealing), unseen: free() } : view;
-  const grid = picker(table, { can, tap, marked: dealing ?? (mine ? [] : choice.card ? [choice.card] : view.opponent_known) });
+  const grid = picker(table, { can, tap, untap: dealing && !busy && ((card) => deal(without(dealing, card))), marked: dealing ?? (mine ? [] : choice.card ? [choice.card] : view.opponent_known) });
   drawTable(table, choice, {
     mode: "follow",
     state: busy ? "waiting" : view.done ? "done" : dealing ? "dealing" : mine ? "mine" : "theirs",
     whole: game,
     hint: advice?.move,
-    title: correcting() ? `Correcting ${dealing ? "the hand" : `turn ${view.turn + 1}`}` : `Following: turn ${view.turn + 1}`,
+    title: correcting() ? `Correcting ${dealing ? "the hand" : `turn ${view.turn + 1}`}` : (game.done && game.opponent) || `Following: turn ${view.turn + 1}`,
     prompt: prompt(),
     side: advice && !choice.to ? (advice.moves ? suggestions(advice.moves) : thinking()) : grid,
     controls: [

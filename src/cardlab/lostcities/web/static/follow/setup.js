@@ -1,12 +1,13 @@
-// Setting up a position by hand. It is kept as a log with no turns, and opens on the analysis board.
+// Setting up a position by hand. It is sent as a log with no turns, and opens on the analysis board.
 
 import { guarded } from "../api.js";
 import { button, el, points } from "../dom.js";
+import { recall, remember } from "../memory.js";
 import { ask, go } from "../table/asking.js";
 import { drawTable } from "../table/board.js";
 import { colours, inOrder, ofColour, working } from "../table/cards.js";
 import { Choice } from "../table/choice.js";
-import { allBut, picker, toggled } from "./picker.js";
+import { allBut, picker, without } from "./picker.js";
 
 const HAND_SIZE = 8;
 const PLACES = {
@@ -19,21 +20,24 @@ const PLACES = {
 const NUMBERS = { suits: ["Colours", 5, 6], rounds: ["Rounds", 1, 9], round: ["Round", 1, 9], lead: ["Lead from earlier rounds", -9999, 9999] };
 const FIELDS = [...Object.keys(NUMBERS), ...Object.keys(PLACES), "mover"];
 const COLOUR_MARGIN = 166; // the most that one colour gives in a round
-const KEPT = "cardlab position 1"; // so that a reload loses nothing
+const KEPT = "position 1"; // so that a reload loses nothing
 
 let position;
 let place = "hand";
 let numbers; // the form's fields, which are never drawn again: a tap that ends their typing must find its target
 
-/** Begin from a position, or from an empty table. */
+/** Begin from a position. */
 export function edit(from) {
-  sessionStorage.setItem(KEPT, JSON.stringify(Object.fromEntries(FIELDS.map((field) => [field, from[field]]))));
+  remember(KEPT, Object.fromEntries(FIELDS.map((field) => [field, from[field]])));
   go("setup");
 }
 
-export function open() {
+/** With rules in its address it begins from an empty table. */
+export function open(suits, rounds) {
+  if (rounds) remember(KEPT, { suits: suits === "6" ? 6 : 5, rounds: Number(rounds) || 1 });
+  history.replaceState(null, "", "#setup");
   const empty = Object.fromEntries(Object.keys(PLACES).map((field) => [field, []]));
-  position = { suits: 5, rounds: 1, round: 1, lead: 0, mover: "I", ...empty, ...JSON.parse(sessionStorage.getItem(KEPT)) };
+  position = { suits: 5, rounds: 1, round: 1, lead: 0, mover: "I", ...empty, ...recall(KEPT) };
   place = "hand";
   numbers = el("div", { id: "numbers" }, Object.entries(NUMBERS).map(number));
   draw();
@@ -42,7 +46,7 @@ export function open() {
 function set(changes) {
   position = { ...position, ...changes };
   for (const field of Object.keys(PLACES)) position[field] = position[field].filter((card) => colours(position).includes(card[0]));
-  sessionStorage.setItem(KEPT, JSON.stringify(position));
+  remember(KEPT, position);
   draw();
 }
 
@@ -78,7 +82,7 @@ function problem(view) {
 const analyse = guarded(async () => {
   const view = table();
   const log = FIELDS.map((field) => `${field}: ${[view[field]].flat().join(" ")}`).join("\n");
-  go(`${(await ask("logs", { log })).name}/review`);
+  go(`${(await ask("positions", { log })).name}/review`);
 });
 
 function number([field, [title, min, max]]) {
@@ -89,17 +93,17 @@ function number([field, [title, min, max]]) {
 function draw() {
   const view = table();
   const room = ["hand", "opponent_known"].includes(place) ? position[place].length < HAND_SIZE : view.deck > 1;
-  const spare = (card) => room && view.unseen.includes(card);
   const [fault, missing] = [problem(view), HAND_SIZE - view.hand.length];
   drawTable(view, new Choice([], []), {
     mode: "setup",
     state: "mine",
     about: numbers,
-    prompt: fault ? el("span", { role: "alert" }, fault) : `Tap cards into ${PLACES[place][1]}.${missing ? ` Your hand needs ${missing} more.` : ""}`,
+    prompt: fault ? el("span", { role: "alert" }, fault) : `Tap cards into ${PLACES[place][1]}.${missing ? ` Analyse needs ${HAND_SIZE} cards in Hand, which has ${view.hand.length}.` : ""}`,
     side: picker(view, {
       marked: position[place],
-      can: (card) => spare(card) || position[place].includes(card),
-      tap: (card) => set({ [place]: toggled(position[place], card, spare(card)) }),
+      can: () => room,
+      tap: (card) => set({ [place]: [...position[place], card] }),
+      untap: (card) => set({ [place]: without(position[place], card) }),
     }),
     controls: [
       Object.entries(PLACES).map(([field, [title]]) => button(`place-${field}`, title, () => draw(place = field), { "aria-pressed": String(field === place) })),

@@ -76,8 +76,8 @@ function pile({ choice, last, hinted }, colour, discards) {
     onclick: () => (draw ? choice.draw(colour) : choice.place("discard")),
   },
     cards.length ? face(cards.at(-1), newest) : el("span", { class: "slot" }, art(`mark-${colour}`, "mark")),
-    el("span", { class: "buried", title: "Below the top card, next first" },
-      cards.slice(0, -1).reverse().map((name) => name.slice(1).replace("x", "×")).join(" ")));
+    el("span", { class: "buried", title: "The cards below the top one, the next first" },
+      cards.slice(0, -1).reverse().map((card) => el("span", {}, card[1] === "x" ? art("wager", "coin") : card.slice(1)))));
 }
 
 function deck({ view, choice, hinted }) {

@@ -4,7 +4,7 @@ import { el, svg } from "../dom.js";
 
 export const COLOURS = { Y: "yellow", W: "white", B: "blue", G: "green", R: "red", P: "purple" };
 
-export const art = (id, name) => svg("svg", { class: name, "aria-hidden": "true" }, svg("use", { href: `table/art.svg#${id}` }));
+export const art = (id, name) => svg("svg", { class: name, "aria-hidden": "true" }, svg("use", { href: `#${id}` }));
 export const cardName = (card) => `${COLOURS[card[0]]} ${card[1] === "x" ? "wager" : card.slice(1)}`;
 export const ofColour = (cards, colour) => cards.filter((card) => card[0] === colour);
 

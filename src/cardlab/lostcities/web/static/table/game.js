@@ -6,8 +6,8 @@ import { suggestions, thinking } from "../coach/advice.js";
 import { ask, change, go, leavePosition, staying } from "./asking.js";
 import { drawTable } from "./board.js";
 import { Choice } from "./choice.js";
-import { showSave } from "./sheets.js";
-import { showSummary, verdict } from "./summary.js";
+import { showSave } from "./files.js";
+import { showRoundEnd, showSummary, verdict } from "./summary.js";
 
 const PAUSE = matchMedia("(prefers-reduced-motion: reduce)").matches ? 0 : 450; // ms, so that a reply can be followed
 let view, choice, advice, canRedo;
@@ -52,10 +52,10 @@ const current = () => ask(`games/${view.name}`);
 const send = (what, body) => busy || advance(() => change(view, what, body));
 
 async function arrive(next) {
-  const ended = next.finished_rounds.length > view.finished_rounds.length;
+  const ended = next.done && !view.done;
   show(next);
-  const closed = ended && showSummary(view, true);
-  if (!view.done) await staying(closed);
+  if (ended) showSummary(view, true);
+  await showRoundEnd(view);
 }
 
 function show(next) {

@@ -1,13 +1,23 @@
 // The dialog that adds up a round: at its end, and whenever the player asks.
 
 import { $, button, el, points, put } from "../dom.js";
-import { go } from "./asking.js";
+import { recall, remember } from "../memory.js";
+import { go, staying } from "./asking.js";
 import { chip, colours, ofColour, turnWords, working } from "./cards.js";
-import { downloads } from "./sheets.js";
+import { downloads } from "./files.js";
 
 export function verdict({ score: [mine, theirs], done }) {
   const words = done ? ["You lose", "A draw", "You win"] : ["You trail", "Level", "You lead"];
   return `${words[Math.sign(mine - theirs) + 1]}, ${points(mine)} to ${points(theirs)}.`;
+}
+
+/** How the player did beside the friend whose deal this is. */
+function comparison({ score, rival }) {
+  const lead = ([mine, theirs]) => mine - theirs;
+  const gap = lead(score) - lead(rival.score);
+  const better = `${Math.abs(gap)} point${Math.abs(gap) === 1 ? "" : "s"} ${gap > 0 ? "better" : "worse"}`;
+  return el("p", { id: "comparison" }, "On the same deal, ", el("bdi", {}, rival.player), ` scored ${rival.score.map(points).join(" to ")}. `,
+    gap ? `Counting both sides' scores, you did ${better}.` : "You did equally well.");
 }
 
 /** Opens at the round in play, or at the one that has `justEnded`. Resolves when the dialog is closed. */
@@ -20,6 +30,7 @@ export function showSummary(view, justEnded = false) {
   function draw(round) {
     put(dialog,
       el("h2", { tabindex: -1 }, justEnded && !view.done && `Round ${view.round - 1} is over. `, verdict(view)),
+      view.done && view.rival && comparison(view),
       rounds.length > 1 && el("p", { class: "rounds" }, rounds.map((other) =>
         button(`round-${other.round}`, `Round ${other.round}`, () => draw(other), { "aria-pressed": String(other === round) }))),
       round.closing && el("p", { id: "closing" }, round.closing.map((turn) => [turn.mine ? "You " : "They ", turnWords(turn), ". "]),
@@ -37,7 +48,16 @@ export function showSummary(view, justEnded = false) {
 
   if (!dialog.open) dialog.showModal();
   draw(justEnded ? view.finished_rounds.at(-1) : rounds.at(-1));
-  return new Promise((resolve) => dialog.addEventListener("close", resolve, { once: true }));
+  return new Promise((resolve) => (dialog.onclose = () => dialog.open || resolve())); // An earlier closing may be told late.
+}
+
+/** Between two rounds of a match, show the result until the player has closed it once. A reload does not close it. */
+export async function showRoundEnd(view) {
+  const last = view.finished_rounds.at(-1);
+  const seen = `${view.name} ${view.at}`;
+  if (view.done || last?.turn !== view.turn || recall("result seen") === seen) return;
+  await staying(showSummary(view, true));
+  remember("result seen", seen);
 }
 
 function table(view, round) {
