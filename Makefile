@@ -10,14 +10,21 @@ export PATH := $(BIN):$(PATH)
 # Modules are compiled when first imported, not all at install. Without that cache every start is slow.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: all install pins check diff test test-slow lint bench study champion hands
+NVIDIA_GPU := $(shell nvidia-smi -L 2>/dev/null | grep -m 1 ^GPU)
+
+.PHONY: all install pins check diff experiments test test-slow kernels lint bench study champion hands
 
 # In a downloaded archive there is no git repository, and DVC must be told so.
+# The first stages use one core. Meanwhile a tiny training, which is thrown away, compiles Lost Cities' kernels.
 all: install
 	@git rev-parse --git-dir >/dev/null 2>&1 || "$(BIN)/dvc" config --local core.no_scm true
+	@scratch=$$(mktemp -d); \
+	"$(BIN)/cardlab" train game=lostcities experiment=smoke device=cpu threads=1 tracking.enabled=false \
+		out="'$$scratch/run'" >/dev/null 2>&1 & \
+	trap 'kill -9 $$! 2>/dev/null; wait; rm -rf "$$scratch"' EXIT; trap 'exit 130' INT TERM; \
 	"$(BIN)/dvc" repro
 
-install: .venv/.dev
+install: .venv/.dev $(if $(NVIDIA_GPU),.venv/.cuda)
 
 .venv/.dev: pyproject.toml constraints.txt
 	@$(PYTHON) -c '$(SUPPORTED)' || { echo "cardlab needs Python 3.11 to 3.13: make PYTHON=python3.12" >&2; exit 1; }
@@ -25,7 +32,7 @@ install: .venv/.dev
 	$(PIP) --editable ".[dev]"
 	touch $@
 
-.venv/.examples .venv/.ray .venv/.bench: .venv/.%: .venv/.dev
+.venv/.examples .venv/.ray .venv/.bench .venv/.cuda: .venv/.%: .venv/.dev
 	$(PIP) --editable ".[$*]"
 	touch $@
 
@@ -36,7 +43,7 @@ PLATFORMS := x86_64-manylinux_2_28 aarch64-manylinux_2_28 aarch64-apple-darwin x
 pins: install
 	@for python in $(PYTHONS); do for platform in $(PLATFORMS); do \
 		echo "Python $$python on $$platform"; \
-		MACOSX_DEPLOYMENT_TARGET=14.0 "$(BIN)/uv" pip compile pyproject.toml --quiet --extra dev --extra examples \
+		MACOSX_DEPLOYMENT_TARGET=14.0 "$(BIN)/uv" pip compile pyproject.toml --quiet --extra dev --extra examples --extra cuda \
 			--constraint constraints.txt --python-version $$python --python-platform $$platform \
 			--only-binary :all: --no-binary antlr4-python3-runtime >/dev/null || exit 1; \
 	done; done
@@ -49,11 +56,19 @@ diff: install
 	@printf '### Metrics\n\n' && "$(BIN)/dvc" metrics diff --md --precision 6 "$(BASE)"
 	@printf '\n### Parameters\n\n' && "$(BIN)/dvc" params diff --md "$(BASE)" --targets params.yaml pipelines/resolved/*.yaml
 
+# The metrics and the real settings that differ between DVC experiments.
+experiments: install
+	@"$(BIN)/dvc" exp show --only-changed --drop 'Created|conf$$|[^:]*/[^:]*$$|(blackjack|lostcities)\.|.*\.(low|high|function)$$'
+
 test: install
 	"$(BIN)/pytest" -n 2 --dist worksteal -m "not slow"
 
-test-slow: .venv/.examples .venv/.ray
+test-slow: .venv/.examples .venv/.ray .venv/.cuda
 	"$(BIN)/pytest" -n 2 --dist worksteal -m slow
+
+# Builds every GPU kernel to machine code. It needs no GPU.
+kernels: .venv/.cuda
+	"$(BIN)/python" -m benchmarks.gpu --compile-only
 
 lint: install
 	"$(BIN)/ruff" check .

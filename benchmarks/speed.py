@@ -24,7 +24,7 @@ from cardlab.games.lostcities import LostCities, baselines
 from cardlab.games.streams import Purpose, spawn
 from cardlab.learn.ppo.process import single_threaded
 from cardlab.workflow.config import compose
-from cardlab.workflow.runs import named_agents
+from cardlab.workflow.runs import learning, named_agents
 
 _ITERATIONS = 4  # in one timing by the clock
 
@@ -33,7 +33,7 @@ def q_learning() -> Work:
     """A whole training run, from an empty table, at a twentieth of the default budget."""
 
     def work() -> int:
-        trainee = named_agents.build(config, named_agents.NamedAgents())
+        trainee = learning.prepare(config, named_agents.NamedAgents())
         while trainee.progress < trainee.budget:
             trainee.advance()
         return trainee.budget

@@ -37,7 +37,7 @@ def train(trainees: list[Any], until: list[int]) -> list[float]:
 
 
 def margin(trainee: Any, seed: int) -> dict[str, float]:
-    duel = Duel(trainee.game, trainee.agent(), cardlab.load(YARDSTICK))
+    duel = Duel(trainee.task.game, trainee.agent(), cardlab.load(YARDSTICK))
     return duel.play(spawn(seed, Purpose.ARENA, DEALS)).summary()["margin"]
 
 

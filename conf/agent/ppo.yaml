@@ -9,10 +9,10 @@ envs: 512  # games played at once
 rollout: 32  # turns of each game between updates
 minibatch: 2048  # turns in a gradient step
 epochs: 1  # passes over each rollout
-shards: 2  # the games are split into this many parts, one thread's work each; raise it with envs and minibatch on more cores
+shards: 2  # the games are split into this many parts, one CPU thread's work each; raise it with envs and minibatch on more cores
 
 optimizer: adam  # adam or muon
-precision: float32  # or bfloat16, which is faster on processors that have it and much slower on the others
+precision: float32  # bfloat16 is faster on processors that have it and much slower on the others; tfloat32 lets a GPU round the factors of a product, and is float32 on a CPU
 fused: false  # true: a shared network and the referee run compiled passes in place of autograd, on the CPU in float32; rounding differs
 learning_rate: 0.005  # falls linearly to 0
 max_grad_norm: 1.0  # a longer gradient is scaled down to this
@@ -23,7 +23,7 @@ entropy: 0.1  # the weight of the bonus for keeping the policy open, at the star
 entropy_end: 0.2  # the share of the entropy bonus that is left at the end
 value_weight: 0.5  # the weight of the critic's error in the loss
 forecast_weight: 0.0  # above 0, the critics also learn the margin and the winning chance; search uses a referee's
-referee: 0  # above 0, the width of a second critic that sees both hands and takes the luck out of the advantages
+referee: 0  # above 0, the width of a second critic that sees both hands and takes the chance of the draws out of the advantages
 
 stall_penalty: 1.0  # to both seats when a round reaches the turn limit, in scaled reward
 max_stalls: 0.5  # Training stops if more than this share of games stall, 20 iterations in a row.

@@ -71,7 +71,7 @@ def test_engine_follows_the_reference_move_by_move(rules):
                 assert {key: type(value)(position[key]) for key, value in plain.seen().items()} == plain.seen()
                 assert sorted(offered(game, states)) == sorted(plain.legal())
                 if plain.turns % 25 == 0:
-                    accepted = [m for m in every_move if engine.step(states.copy(), every_move[m : m + 1]) < 0]
+                    accepted = [m for m in every_move if engine.first_illegal(states, every_move[m : m + 1]) < 0]
                     assert {tuple(game.write_move(m).values()) for m in accepted} == plain.legal()
                 choice = dice.choice(sorted(plain.legal()))
                 game.step(states, move(game, states, " ".join(choice)))

@@ -28,7 +28,7 @@ def best_gain(state, turns):
 def test_a_plan_is_the_best_choice_of_cards_for_the_turns_left():
     gains = set()
     for state in [*midgame(GAME, 15, 4, "heuristic"), *midgame(GAME, 15, 34, "heuristic")]:
-        plans.make(state, plan := plans.room())
+        plans.make(state, plan := plans.room(np.array([state]))[0])
         for turns in (0, 1, 2, 3, 8):
             gains.add(gain := best_gain(state, turns))
             assert plans.points(plan, turns) == gain

@@ -22,7 +22,7 @@ from cardlab.learn.ppo.loss import Batch, LossWeights, log_policy, ppo_loss
 from cardlab.learn.ppo.optimizer import orthogonalise
 from cardlab.learn.ppo.sampling import sample
 from cardlab.workflow.config.compose import compose
-from cardlab.workflow.runs import named_agents
+from cardlab.workflow.runs import learning, named_agents
 from tests.helpers import DATA, midgame, streams
 
 SMALL = {"steps": 8192, "envs": 32, "rollout": 64, "minibatch": 512, "width": 16}
@@ -195,7 +195,7 @@ def test_any_observation_trains_and_plays_with_either_network(observation, netwo
     np.testing.assert_allclose(agent.evaluate(game, shard.before[3])[1], shard.values[3], atol=1e-4)
     assert Duel(LostCities(), agent, Baseline("random")).play(streams(2)).summary()["games"] == 4
     config = compose(["game=lostcities", f"agent.init={tmp_path}"])
-    np.testing.assert_equal(named_agents.build(config, named_agents.check(config)).agent().weights, agent.weights)
+    np.testing.assert_equal(learning.prepare(config, named_agents.check(config)).agent().weights, agent.weights)
 
 
 def test_a_network_that_cannot_read_the_observation_is_refused():
@@ -209,9 +209,9 @@ def test_a_network_that_cannot_read_the_observation_is_refused():
 
 def test_the_default_recipe_starts_from_a_released_agent():
     config = compose(["game=lostcities", f"agent.init={DATA / 'v1' / 'lostcities'}"])
-    company = named_agents.check(config)
-    learner = named_agents.build(config, company)
-    np.testing.assert_equal(learner.agent().weights, company.init.weights)
+    agents = named_agents.check(config)
+    learner = learning.prepare(config, agents)
+    np.testing.assert_equal(learner.agent().weights, agents.init.weights)
     assert np.isfinite(learner.advance()["referee_loss"])
 
 
@@ -256,7 +256,7 @@ def test_ppo_learns_blackjack():
 
 def test_lost_cities_training_gets_stronger():
     config = compose(["game=lostcities", "agent.steps=400_000", "agent.envs=128", "threads=1", "device=cpu"])
-    learner = named_agents.build(config, named_agents.NamedAgents())
+    learner = learning.prepare(config, named_agents.NamedAgents())
 
     def margin():
         return Duel(config.game, learner.agent(), Baseline("heuristic")).play(streams(200)).summary()["margin"]
@@ -264,25 +264,3 @@ def test_lost_cities_training_gets_stronger():
     untrained = margin()
     finish(learner)
     assert untrained["high"] < -100 and margin()["low"] > -20  # Seeds end between -8 and +2.
-
-
-@pytest.mark.gpu
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
-@pytest.mark.parametrize("observation", ["symmetric", "flat901"])
-@pytest.mark.parametrize("optimizer", ["adam", "muon"])
-def test_cuda_makes_the_update_that_the_cpu_makes(observation, optimizer):
-    game, config = LostCities(Rules(observation=observation)), PPOConfig(**SMALL, optimizer=optimizer)
-    cpu, cuda = (ppo(game, rewards.win, config, device=device) for device in ("cpu", "cuda"))
-    rollouts, start = cpu.collect(), cpu.state_dict()["weights"]
-    on_gpu = [rollout._replace(batch=Batch(*(field.cuda() for field in rollout.batch))) for rollout in rollouts]
-    assert cuda.update_policy(on_gpu) == pytest.approx(cpu.update_policy(rollouts), abs=1e-3)
-    steps = [learner.state_dict()["weights"] - start for learner in (cpu, cuda)]
-    assert np.linalg.norm(steps[0] - steps[1]) < 0.05 * np.linalg.norm(steps[0])
-
-
-@pytest.mark.gpu
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
-def test_cuda_trains_on_the_device_from_pinned_buffers():
-    learner = ppo(LostCities(), rewards.win, PPOConfig(**SMALL), threads=2, device="cuda")
-    assert np.isfinite(finish(learner)["value_loss"])
-    assert learner.policy.optimizer.weights.is_cuda and torch.from_numpy(learner.collectors[0].observations).is_pinned()

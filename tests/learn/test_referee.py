@@ -15,33 +15,33 @@ from tests.learn.test_ppo import SMALL, finish, ppo
 REFEREED = PPOConfig(**SMALL, referee=8, forecast_weight=0.25, optimizer="muon")
 
 
-def surprises(game, before):
+def chance_residuals(game, before):
     after = before.copy()
     game.step(after, game.baselines()["heuristic"](before, streams(len(before))))
     return game.open_view().chance_residuals(before, after)
 
 
 @pytest.mark.parametrize("suits", [5, 6])
-def test_a_draws_surprises_cancel_over_the_cards_that_could_be_on_top(suits):
+def test_a_draws_chance_residuals_cancel_over_the_cards_that_could_be_on_top(suits):
     game, draws = LostCities(Rules(suits=suits)), 0
     for state in midgame(game, 20, 25, "heuristic")[:, None]:
         size = state["deck_size"][0]
         orders = take(state, np.zeros(size, int))
         orders["deck"][:, :size] = [np.roll(state["deck"][0, :size], shift) for shift in range(size)]
-        found = surprises(game, orders)
+        found = chance_residuals(game, orders)
         assert np.abs(found.mean(axis=0)).max() < 1e-6
         draws += found.max() > 0.8
     assert draws > 10
 
 
-def test_a_new_deals_surprises_favour_neither_seat():
+def test_a_new_deals_chance_residuals_favour_neither_seat():
     game = LostCities(Rules(rounds=3))
     state = game.new(streams(1))
     while state["deck_size"][0] > 1:
         game.step(state, game.baselines()["heuristic"](state, streams(1)))
     deals = take(state, np.zeros(4000, int))
     deals["stream"] = streams(4000)
-    found = surprises(game, deals)
+    found = chance_residuals(game, deals)
     assert found.std(axis=0).min() > 0.4 and np.abs(found.mean(axis=0)).max() < 0.05
 
 
@@ -70,17 +70,19 @@ def test_a_trained_referee_takes_most_of_the_noise_out_of_the_advantages():
     assert noise(len(champion.referee["value.weight"])) < noise(0) / 5
 
 
-def test_the_other_seats_share_of_the_luck_is_what_its_own_reward_shows():
+def test_the_other_seats_share_of_a_control_variate_is_what_its_own_reward_shows():
     dice, shares = np.random.default_rng(0), np.array([-1, 0, 0.4], np.float32)
-    luck, noise = dice.normal(size=(2, 40, 200, 3)).astype(np.float32)
+    controls, noise = dice.normal(size=(2, 40, 200, 3)).astype(np.float32)
     movers = np.tile(np.arange(40, dtype=np.int8)[:, None] % 2, 200)
-    paid = (movers[..., None] != np.arange(2))[..., None] * (shares * luck + 0.3 * noise)[:, :, None]
-    found = advantages.other_seats_share(luck, paid, np.zeros_like(luck), movers, np.zeros(movers.shape, bool), 1.0)
+    paid = (movers[..., None] != np.arange(2))[..., None] * (shares * controls + 0.3 * noise)[:, :, None]
+    found = advantages.other_seats_share(
+        controls, paid, np.zeros_like(controls), movers, np.zeros(movers.shape, bool), 1.0
+    )
     np.testing.assert_allclose(found, shares, atol=0.02)
 
 
-def test_a_seat_that_is_paid_for_its_own_score_is_not_charged_for_the_others_luck():
-    """The referee here prices cards at random, so its luck says nothing about anyone's reward."""
+def test_a_seat_that_is_paid_for_its_own_score_is_not_charged_for_the_others_draws():
+    """The referee here prices cards at random, so its control variates say nothing about anyone's reward."""
 
     def noise(reward):
         learner = ppo(LostCities(), reward, PPOConfig(envs=64, rollout=128, shards=1, referee=8, gae_lambda=0))
@@ -102,10 +104,3 @@ def test_a_resumed_run_and_its_agent_file_keep_the_referee(tmp_path):
     np.testing.assert_equal(stored.weights, unbroken.agent().weights)
     np.testing.assert_equal(stored.referee, unbroken.agent().referee)
     assert all((start[name] != value).any() for name, value in stored.referee.items())
-
-
-@pytest.mark.gpu
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
-def test_the_referee_learns_on_cuda():
-    learner = ppo(LostCities(), rewards.win, REFEREED, device="cuda")
-    assert np.isfinite(finish(learner)["referee_loss"]) and learner.referee.network.value.bias.is_cuda

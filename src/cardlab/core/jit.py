@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core.caching import FunctionCache
 from numba.extending import register_jitable
 
@@ -46,7 +47,7 @@ def kernel(function: F, *, also: str = "", fastmath: bool = False) -> F:
 
     `also` names a further module whose code the kernel contains.
     """
-    compiled = numba.njit(nogil=True, fastmath=fastmath, **_OPTIONS)(function)
+    compiled = numba.njit(nogil=True, fastmath=fastmath, no_cfunc_wrapper=True, **_OPTIONS)(function)
     config: Any = numba.config
     previous = config.CACHE_DIR
     home = Path(previous or os.environ.get("XDG_CACHE_HOME") or Path("~/.cache").expanduser())
@@ -58,6 +59,33 @@ def kernel(function: F, *, also: str = "", fastmath: bool = False) -> F:
     finally:
         config.CACHE_DIR = previous
     return cast(F, compiled)
+
+
+class Portable:
+    """A kernel that runs where its arrays are: on the CPU for NumPy's, and on a GPU for those of `learn/gpu/`.
+
+    Its outer loop must be `for i in each(games)`, with rounds that do not depend on each other, since a
+    GPU gives each round a thread of its own. Its first argument is an array with a row for each game.
+    """
+
+    def __init__(self, function: Callable[..., None]) -> None:
+        self.function, self.on_cpu = function, kernel(function)
+        self.cache_folder: str | None = cast(Any, self.on_cpu).stats.cache_path
+        PORTABLE.append(self)
+
+    def __call__(self, games: Any, *others: Any) -> None:
+        if isinstance(games, np.ndarray):
+            self.on_cpu(games, *others)
+        else:
+            games.launch(self, games, *others)
+
+
+PORTABLE: list[Portable] = []  # all that have been imported
+each = range  # When a portable kernel is compiled for a GPU, this name stands for the thread's own round.
+
+
+def portable(function: F) -> F:
+    return cast(F, Portable(function))
 
 
 def vectorised_kernel(function: F) -> F:

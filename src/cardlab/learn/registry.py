@@ -15,7 +15,11 @@ register_learner("montecarlo", OnPolicyConfig)(MonteCarlo)
 
 @register_learner("ppo", PPOConfig)
 def _ppo(task: Task[PPOConfig]) -> Learner:
-    """PPO with the compiled passes. It is imported only now, since torch takes seconds to load."""
+    """PPO as is fastest on the task's device. It is imported only now, since torch takes seconds to load."""
+    if task.device != "cpu":
+        from cardlab.learn.gpu.choice import gpu_learner
+
+        return gpu_learner(task)
     from cardlab.learn.kernels.choice import fastest_passes
     from cardlab.learn.ppo.learner import PPO
 

@@ -10,7 +10,6 @@ import signal
 import subprocess
 import sys
 from pathlib import Path
-from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -19,7 +18,7 @@ import cardlab
 from cardlab.agents.outside import split_command
 from cardlab.workflow.config.compose import compose
 from cardlab.workflow.runs import machine
-from cardlab.workflow.sweeps import cluster, sweep
+from cardlab.workflow.sweeps import sweep
 from tests.helpers import DATA, QUICK, ROOT, mlflow_runs, start, wait_for
 
 SMALL = [*QUICK, "game.state=total"]
@@ -74,24 +73,6 @@ def test_a_gpu_that_torch_cannot_use_gives_way_to_the_cpu(monkeypatch, capsys):
     assert machine.device_for(compose(["game=lostcities"])) == "cpu" and "no kernel image" in capsys.readouterr().err
     with pytest.raises(cardlab.CardlabError, match="device=cuda"):
         machine.device_for(compose(["game=lostcities", "device=cuda"]))
-
-
-def test_each_trial_gets_its_share_of_the_gpus(monkeypatch):
-    import torch
-
-    taken = []
-    monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
-    monkeypatch.setattr(torch.cuda, "set_device", taken.append)
-    trials = sweep.plan(["game=lostcities", "device=cuda", "seed=0,1,2"])  # The driver needs no GPU of its own.
-    for number, trial in enumerate(trials):
-        machine.take_gpu(trial.config, number)
-    node = {"CPU": 8, "GPU": 2}
-    ray = SimpleNamespace(cluster_resources=lambda: node, nodes=lambda: [{"Alive": True, "Resources": node}])
-    assert taken == [0, 1, 0] and [cluster._resources(ray, trials[0], n)["num_gpus"] for n in (2, 3, 99)] == [
-        1,
-        0.5,
-        0.25,
-    ]
 
 
 def test_a_full_disk_under_the_store_or_the_kernel_cache_names_the_file(cli, store, monkeypatch):

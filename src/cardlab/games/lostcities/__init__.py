@@ -49,9 +49,17 @@ class LostCities(Game):
     def step(self, states: States, moves: np.ndarray) -> None:
         if len(moves) != len(states):
             raise CardlabError(f"{len(moves)} moves for {len(states)} games")
-        illegal = engine.step(states, moves)
+        illegal = engine.first_illegal(states, moves)
         if illegal >= 0:
             raise CardlabError(f"illegal move {moves[illegal]} in game {illegal}")
+        engine.step(states, moves)
+
+    def step_legal(self, states: States, moves: np.ndarray) -> None:
+        engine.step(states, moves)
+
+    def is_portable(self) -> bool:
+        """A subclass, or an observation of the user's own, may use NumPy."""
+        return type(self) is LostCities and self.rules.observation in (*_BY_COLOUR, *_PILE_DEPTHS)
 
     def encoding(self) -> Encoding:
         if self.rules.observation in _BY_COLOUR:

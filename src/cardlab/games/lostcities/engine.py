@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from cardlab.core.jit import inline, kernel
+from cardlab.core.jit import each, inline, kernel, portable
 from cardlab.games.base import States, state_dtype
 from cardlab.games.lostcities.cards import (
     COUNT,
@@ -176,20 +176,25 @@ def make(game: Any, move: int) -> None:
 
 
 @kernel
-def step(states: States, moves: np.ndarray) -> int:
-    """Move in every unfinished game. If a move is illegal, change nothing and return its index, else -1."""
+def first_illegal(states: States, moves: np.ndarray) -> int:
+    """The first unfinished game whose move is illegal, or -1."""
     for i in range(len(states)):
         if not states[i]["done"] and not is_legal(states[i], moves[i]):
             return i
-    for i in range(len(states)):
-        if not states[i]["done"]:
-            make(states[i], moves[i])
     return -1
 
 
-@kernel
+@portable
+def step(states: States, moves: np.ndarray) -> None:
+    """Make a legal move in every unfinished game."""
+    for i in each(len(states)):
+        if not states[i]["done"]:
+            make(states[i], moves[i])
+
+
+@portable
 def restart(states: States, suits: int, rounds: int, turn_limit: int) -> None:
-    for i in range(len(states)):
+    for i in each(len(states)):
         game = states[i]
         if game["done"]:
             game["suits"], game["rounds"], game["turn_limit"] = suits, rounds, turn_limit

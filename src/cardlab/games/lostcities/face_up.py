@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from cardlab.core.jit import inline, kernel
+from cardlab.core.jit import each, inline, portable
 from cardlab.games.abilities import OpenView
 from cardlab.games.base import States
 from cardlab.games.lostcities import symmetric
@@ -78,9 +78,9 @@ def _observe_hidden(game: Any, out: np.ndarray) -> None:
         put(out[colour], _TABLE, table)
 
 
-@kernel
+@portable
 def _observe_all(states: States, out: np.ndarray) -> None:
-    for i in range(len(states)):
+    for i in each(len(states)):
         observe_one(states[i], out[i])
         _observe_hidden(states[i], out[i])
 
@@ -100,9 +100,9 @@ def _add_hand(out: np.ndarray, game: Any, seat: int, amount: float) -> None:
             out[colour, 1 + i] += amount * NUMBER_FLAGS[hand, i]
 
 
-@kernel
+@portable
 def _chance_residuals(before: States, after: States, out: np.ndarray) -> None:
-    for i in range(len(before)):
+    for i in each(len(before)):
         deck, size = before[i]["deck"], before[i]["deck_size"]
         if after[i]["round"] != before[i]["round"]:  # A new deal favours neither seat.
             _add_hand(out[i], after[i], before[i]["mover"], 1.0)
@@ -120,11 +120,11 @@ class FaceUp(OpenView):
         self.shape = (suits, FEATURES)
 
     def observe(self, states: States) -> np.ndarray:
-        out = np.empty((len(states), *self.shape), np.float32)
+        out = np.empty((len(states), *self.shape), np.float32, like=states)
         _observe_all(states, out)
         return out
 
     def chance_residuals(self, before: States, after: States) -> np.ndarray:
-        out = np.zeros((len(before), self.shape[0], self.cards), np.float32)
+        out = np.zeros((len(before), self.shape[0], self.cards), np.float32, like=before)
         _chance_residuals(before, after, out)
         return out

@@ -1,4 +1,4 @@
-"""The blog post's encoding: 901 inputs and 720 actions, from the mover's side.
+"""The encoding of the 901-input baseline: 901 inputs and 720 actions, from the mover's side.
 
 A card's index is 12 * colour + slot; slots 0 to 2 are the wagers, and 3 to 11 the numbers. The
 inputs are the deck's size, the piles (colour, depth from the top, card), the hand, and both
@@ -6,11 +6,9 @@ sides' expeditions. An action is (card * 2 + place) * 6 + source. With six colou
 layout has 1,008 actions, which only the environments offer.
 """
 
-import itertools
-
 import numpy as np
 
-from cardlab.core.jit import inline, kernel
+from cardlab.core.jit import each, inline, portable
 from cardlab.games.base import NO_ACTION, Encoding, States
 from cardlab.games.lostcities.cards import (
     COUNT,
@@ -45,9 +43,9 @@ def _mark(row: np.ndarray, start: int, cards: int) -> None:
         row[start + _slot(value)] = cards >> value & 1
 
 
-@kernel
+@portable
 def _observe(states: States, depths: int, out: np.ndarray) -> None:
-    for i in range(len(states)):
+    for i in each(len(states)):
         game, row = states[i], out[i]
         me, cards = game["mover"], game["suits"] * SUIT_SIZE
         row[0] = game["deck_size"] / (cards - 2 * HAND_SIZE)
@@ -61,9 +59,9 @@ def _observe(states: States, depths: int, out: np.ndarray) -> None:
             _mark(row, start + 2 * cards, game["laid"][1 - me, colour])
 
 
-@kernel
+@portable
 def _observe_by_colour(states: States, depths: int, out: np.ndarray) -> None:
-    for i in range(len(states)):
+    for i in each(len(states)):
         game, me = states[i], states[i]["mover"]
         for colour in range(game["suits"]):
             row, size = out[i, colour], COUNT[game["piled"][colour]]
@@ -76,9 +74,9 @@ def _observe_by_colour(states: States, depths: int, out: np.ndarray) -> None:
             _mark(row, start + 2 * SUIT_SIZE, game["laid"][1 - me, colour])
 
 
-@kernel
+@portable
 def _actions(states: States, out: np.ndarray) -> None:
-    for i in range(len(states)):
+    for i in each(len(states)):
         game, count = states[i], 0
         sources = 1 + game["suits"]
         for colour in range(game["suits"]):
@@ -95,6 +93,14 @@ def _actions(states: States, out: np.ndarray) -> None:
             out[i, slot] = NO_ACTION
 
 
+@portable
+def _moves(chosen: np.ndarray, sources: int, out: np.ndarray) -> None:
+    for i in each(len(chosen)):
+        card, place, source = chosen[i, 0] // (2 * sources), chosen[i, 0] // sources % 2, chosen[i, 0] % sources
+        slot = card % SUIT_SIZE
+        out[i] = make_move(card // SUIT_SIZE, WAGER if slot < _slot(2) else slot - 1, place, source)
+
+
 class Flat(Encoding):
     """`depths` is how many cards of each pile are shown: all twelve, or only the top one."""
 
@@ -106,10 +112,7 @@ class Flat(Encoding):
         self.shape = (1 + (depths + 3) * cards,)
         self.outputs = cards * 2 * sources
         self.max_actions = HAND_SIZE * 2 * sources
-        values = [WAGER] * 3 + list(range(2, 11))
-        parts = list(itertools.product(range(suits), values, (EXPEDITION, DISCARD), range(sources)))
-        self._moves = np.array([make_move(*part) for part in parts])
-        self.prior = np.array([_DECK_PRIOR * (source == DECK) for *_, source in parts])
+        self.prior = np.where(np.arange(self.outputs) % sources == DECK, _DECK_PRIOR, 0.0)
 
     def observe(self, states: States, out: np.ndarray) -> None:
         out.fill(0)
@@ -119,7 +122,8 @@ class Flat(Encoding):
         _actions(states, out)
 
     def moves(self, chosen: np.ndarray) -> np.ndarray:
-        return np.take(self._moves, chosen[:, 0]).astype(np.int32)
+        _moves(chosen, 1 + self._suits, out := np.empty(len(chosen), np.int32, like=chosen))
+        return out
 
     def grouped(self) -> Encoding:
         return ByColour(self._suits, self._depths)

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from cardlab.core.jit import inline
+from cardlab.games.base import States
 from cardlab.games.lostcities.cards import COUNT, HAND_SIZE, MAX_SUITS, SCORE, TOP, WAGER_BITS, single
 from cardlab.games.lostcities.engine import playable
 
@@ -20,9 +21,9 @@ TURNS = HAND_SIZE + 1  # enough for a whole hand and one card from a pile
 _OWN, _OTHERS, _WHOLE, _TRIAL = 0, MAX_SUITS, 2 * MAX_SUITS, 2 * MAX_SUITS + 1
 
 
-def room() -> np.ndarray:
-    """For a plan."""
-    return np.zeros((_TRIAL + 1, TURNS + 1), np.int32)
+def room(states: States) -> np.ndarray:
+    """For a plan of each game."""
+    return np.empty((len(states), _TRIAL + 1, TURNS + 1), np.int16, like=states)
 
 
 @inline

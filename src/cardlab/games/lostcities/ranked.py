@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from cardlab.core.errors import CardlabError
-from cardlab.core.jit import inline, kernel
+from cardlab.core.jit import each, inline, portable
 from cardlab.games.base import NO_ACTION, Encoding, States
 from cardlab.games.lostcities import plans, symmetric
 from cardlab.games.lostcities.cards import (
@@ -165,10 +165,10 @@ def _observe_plans(game: Any, plan: np.ndarray, out: np.ndarray) -> None:
         put(out[colour], _TABLE, table)
 
 
-@kernel
-def _observe_all(states: States, plan: np.ndarray, out: np.ndarray) -> None:
-    for i in range(len(states)):
-        _observe_plans(states[i], plan, out[i])
+@portable
+def _observe_all(states: States, room: np.ndarray, out: np.ndarray) -> None:
+    for i in each(len(states)):
+        _observe_plans(states[i], room[i], out[i])
 
 
 @inline
@@ -185,9 +185,9 @@ def _placing(game: Any, action: int) -> tuple[int, int, int]:
     return colour, KIND[_cards(game, colour, way), rank], EXPEDITION if way == _PLAY else DISCARD
 
 
-@kernel
+@portable
 def _placings(states: States, out: np.ndarray) -> None:
-    for i in range(len(states)):
+    for i in each(len(states)):
         game, count = states[i], 0
         for slot in range(out.shape[1]):
             out[i, slot] = NO_ACTION
@@ -198,9 +198,9 @@ def _placings(states: States, out: np.ndarray) -> None:
                     count += 1
 
 
-@kernel
+@portable
 def _draws(states: States, chosen: np.ndarray, out: np.ndarray) -> None:
-    for i in range(len(states)):
+    for i in each(len(states)):
         game, way, rank = states[i], chosen[i, 0] % OUTPUTS // HAND_SIZE, chosen[i, 0] % HAND_SIZE
         placed, value, place = _placing(game, chosen[i, 0])
         for slot in range(out.shape[1]):
@@ -214,9 +214,9 @@ def _draws(states: States, chosen: np.ndarray, out: np.ndarray) -> None:
                 count += 1
 
 
-@kernel
+@portable
 def _moves(states: States, chosen: np.ndarray, out: np.ndarray) -> None:
-    for i in range(len(states)):
+    for i in each(len(states)):
         colour, value, place = _placing(states[i], chosen[i, 0])
         draw = chosen[i, 1]
         out[i] = make_move(colour, value, place, DECK if draw % OUTPUTS >= _DECK_AFTER else 1 + draw // OUTPUTS)
@@ -233,7 +233,7 @@ class Ranked(Encoding):
 
     def observe(self, states: States, out: np.ndarray) -> None:
         self._symmetric.observe(states, out)  # It fills the start of each row.
-        _observe_all(states, plans.room(), out)
+        _observe_all(states, plans.room(states), out)
 
     def actions(self, states: States, chosen: np.ndarray, stage: int, out: np.ndarray) -> None:
         if stage == 0:
@@ -245,5 +245,5 @@ class Ranked(Encoding):
         raise CardlabError("an action of game.observation=ranked names a card by its place in a hand; call moves_in")
 
     def moves_in(self, states: States, chosen: np.ndarray) -> np.ndarray:
-        _moves(states, chosen, out := np.empty(len(states), np.int32))
+        _moves(states, chosen, out := np.empty(len(states), np.int32, like=states))
         return out

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from cardlab.core.jit import inline, kernel
+from cardlab.core.jit import each, inline, portable
 from cardlab.games.base import NO_ACTION, Encoding, States
 from cardlab.games.lostcities.cards import (
     COUNT,
@@ -21,11 +21,9 @@ from cardlab.games.lostcities.cards import (
     HAND_SIZE,
     KIND,
     KINDS,
-    MAX_SUITS,
     SCORE,
     TOP,
     TOTAL,
-    VALUES,
     WAGER,
     WAGER_BITS,
     make_move,
@@ -168,15 +166,15 @@ def squash(x: float) -> float:
     return 3.0 * x / (3.0 + abs(x))
 
 
-@kernel
+@portable
 def _observe_all(states: States, out: np.ndarray) -> None:
-    for i in range(len(states)):
+    for i in each(len(states)):
         observe_one(states[i], out[i])
 
 
-@kernel
+@portable
 def _placings(states: States, out: np.ndarray) -> None:
-    for i in range(len(states)):
+    for i in each(len(states)):
         game, count = states[i], 0
         for slot in range(out.shape[1]):
             out[i, slot] = NO_ACTION
@@ -188,9 +186,9 @@ def _placings(states: States, out: np.ndarray) -> None:
                     count += 1
 
 
-@kernel
+@portable
 def _draws(states: States, chosen: np.ndarray, out: np.ndarray) -> None:
-    for i in range(len(states)):
+    for i in each(len(states)):
         placed, place = chosen[i, 0] // OUTPUTS, chosen[i, 0] % OUTPUTS // 10
         for slot in range(out.shape[1]):
             out[i, slot] = NO_ACTION
@@ -201,14 +199,12 @@ def _draws(states: States, chosen: np.ndarray, out: np.ndarray) -> None:
                 count += 1
 
 
-def _part_of_move(action: int) -> int:
-    colour, output = divmod(action, OUTPUTS)
-    if output < _PILE:
-        return make_move(colour, VALUES[output % 10], output // 10, 0)
-    return DECK if output >= _DECK_AFTER else 1 + colour
-
-
-_PART_OF_MOVE = np.array([_part_of_move(action) for action in range(MAX_SUITS * OUTPUTS)], np.int32)
+@portable
+def _moves(chosen: np.ndarray, out: np.ndarray) -> None:
+    for i in each(len(chosen)):
+        colour, output, draw = chosen[i, 0] // OUTPUTS, chosen[i, 0] % OUTPUTS, chosen[i, 1]
+        value = output % 10 + 1 if output % 10 else WAGER
+        out[i] = make_move(colour, value, output // 10, DECK if draw % OUTPUTS >= _DECK_AFTER else 1 + draw // OUTPUTS)
 
 
 class Symmetric(Encoding):
@@ -230,4 +226,5 @@ class Symmetric(Encoding):
             _draws(states, chosen, out)
 
     def moves(self, chosen: np.ndarray) -> np.ndarray:
-        return _PART_OF_MOVE[chosen[:, 0]] | _PART_OF_MOVE[chosen[:, 1]]
+        _moves(chosen, out := np.empty(len(chosen), np.int32, like=chosen))
+        return out

@@ -1,7 +1,5 @@
 """Which passes suit a network."""
 
-import torch
-
 from cardlab.learn.kernels import muon
 from cardlab.learn.kernels.fused import FusedPasses
 from cardlab.learn.kernels.mlp import MLPPasses
@@ -13,7 +11,7 @@ from cardlab.learn.ppo.passes import Passes
 
 def fastest_passes(network: Network, config: PPOConfig) -> Passes:
     """The kernels are for float32 on the CPU. `agent.fused` decides for the shared network and for Muon."""
-    if config.precision != "float32" or next(network.parameters()).device != torch.device("cpu"):
+    if config.precision == "bfloat16":
         return Passes(network, config)
     step = muon.step if config.fused else muon_step
     if isinstance(network, FlatNetwork):

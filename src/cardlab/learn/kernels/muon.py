@@ -8,7 +8,7 @@ from cardlab.learn.kernels.products import PLAIN, product
 from cardlab.learn.ppo.optimizer import MOMENTUM, NEWTON_SCHULZ
 
 
-def step(weights: Tensor, momentum: Tensor, gradient: Tensor, size: float, precision: str) -> None:
+def step(weights: Tensor, momentum: Tensor, gradient: Tensor, size: float, precision: object) -> None:
     """`muon_step` for float32 on the CPU. It overwrites `gradient`."""
     _, inputs, outputs = weights.shape
     room = np.empty((2, inputs, outputs), np.float32), np.empty((2, outputs, outputs), np.float32)

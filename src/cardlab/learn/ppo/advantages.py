@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cardlab.core.jit import kernel
+from cardlab.core.jit import each, portable
 
 
 def estimate(
@@ -19,11 +19,12 @@ def estimate(
     the opponent's move is part of the environment and rewards need not sum to zero. A seat's last
     turn in an unfinished game has no next turn yet: it only lends its value to the turn before.
     """
-    advantages, complete = np.zeros_like(values), np.zeros(movers.shape, np.bool_)
-    carried = np.zeros((3, *rewards.shape[1:]), np.float32)
-    _scan(
-        rewards, values, movers, over, gamma, lam, carried, np.zeros(rewards.shape[1:3], np.bool_), advantages, complete
-    )
+    _, games, seats, heads = rewards.shape
+    advantages = np.zeros(values.shape, np.float32, like=values)
+    complete = np.zeros(movers.shape, np.bool_, like=values)
+    carried = np.zeros((games, 3, seats, heads), np.float32, like=values)
+    has_next = np.zeros((games, seats), np.bool_, like=values)
+    _scan(carried, has_next, rewards, values, movers, over, gamma, lam, advantages, complete)
     return advantages, complete
 
 
@@ -42,36 +43,35 @@ def other_seats_share(
     return np.clip((x * y).sum(0) / ((x * x).sum(0) + 1e-12), -1, 1)
 
 
-@kernel
+@portable
 def _scan(
+    carried: np.ndarray,
+    has_next: np.ndarray,
     rewards: np.ndarray,
     values: np.ndarray,
     movers: np.ndarray,
     over: np.ndarray,
     gamma: float,
     lam: float,
-    carried: np.ndarray,
-    has_next: np.ndarray,
     advantages: np.ndarray,
     complete: np.ndarray,
 ) -> None:
     turns, games, seats, heads = rewards.shape
-    collected, next_value, next_advantage = carried[0], carried[1], carried[2]
-    for turn in range(turns - 1, -1, -1):
-        for game in range(games):
+    for game in each(games):
+        collected, next_value, next_advantage = carried[game, 0], carried[game, 1], carried[game, 2]
+        for turn in range(turns - 1, -1, -1):
             for seat in range(seats):
                 has_next[game, seat] |= over[turn, game]
                 for head in range(heads):
-                    at = game, seat, head
                     if over[turn, game]:
-                        collected[at] = next_value[at] = next_advantage[at] = 0
-                    collected[at] += rewards[turn, game, seat, head]
+                        collected[seat, head] = next_value[seat, head] = next_advantage[seat, head] = 0
+                    collected[seat, head] += rewards[turn, game, seat, head]
 
-            seat = movers[turn, game]
-            complete[turn, game] = has_next[game, seat]
-            has_next[game, seat] = True
+            mover = movers[turn, game]
+            complete[turn, game] = has_next[game, mover]
+            has_next[game, mover] = True
             for head in range(heads):
-                own, value = (game, seat, head), values[turn, game, head]
+                own, value = (mover, head), values[turn, game, head]
                 if complete[turn, game]:
                     td_error = collected[own] + gamma * next_value[own] - value
                     advantages[turn, game, head] = td_error + gamma * lam * next_advantage[own]

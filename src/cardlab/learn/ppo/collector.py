@@ -9,7 +9,7 @@ from cardlab.agents.trained.layouts import arranged
 from cardlab.agents.trained.network import HEADS, MARGIN, MARGIN_UNIT, RESULT, RETURN
 from cardlab.agents.versus import let_opponent_move
 from cardlab.games import abilities, rewards
-from cardlab.games.base import Game, as_bytes, take
+from cardlab.games.base import Game, States, as_bytes, take
 from cardlab.learn.base import Metrics, Task
 from cardlab.learn.ppo import advantages
 from cardlab.learn.ppo.config import PPOConfig
@@ -29,13 +29,21 @@ class Rollout(NamedTuple):
 
 
 class Collector(Protocol):
-    """The source of PPO's batches. Each collector has its own share of the games, which is called a shard."""
+    """The source of PPO's batches. Each collector has its own share of the games."""
 
     def collect(self, policy: Passes, referee: Passes | None) -> Rollout:
         """Play `agent.rollout` turns in each game."""
 
     def state_dict(self) -> dict[str, np.ndarray]: ...
     def load_state_dict(self, state: dict[str, np.ndarray]) -> None: ...
+
+
+def statistics(game: Game, finished: States) -> Metrics:
+    """The game's own statistics, and the share of stalls, among games that have ended."""
+    if not len(finished):
+        return {}
+    own = {name: float(values.mean()) for name, values in game.statistics(finished).items()}
+    return own | {"stalls": float((finished["stalls"] > 0).mean())}
 
 
 class HostCollector:
@@ -45,7 +53,8 @@ class HostCollector:
         self.task, self.game, self.device = task, game, torch.device(task.device)
         self.encoding = arranged(game.encoding(), task.settings.network)
         self.states, self.streams = game.new(deals), streams
-        self.seats = np.arange(len(deals)) % game.seats  # the learner's seat in each game, against an opponent
+        places = np.arange(len(deals)) % (task.settings.envs // task.settings.shards)  # of each game in its shard
+        self.seats = places % game.seats  # the learner's seat in each game, against an opponent
         self._let_opponent_move()
 
         size, stages = (task.settings.rollout, len(deals)), self.encoding.stages
@@ -78,12 +87,12 @@ class HostCollector:
         advantage = (advantage - usable.mean()) / (usable.std() + 1e-8)
         fields = self.observations, self.actions, self.slots, self.log_probs, advantage, targets
         batch = Batch(*(self._tensor(field).flatten(0, 1) for field in fields))
-        return Rollout(batch, np.flatnonzero(complete), metrics | self._statistics(over), critic_turns)
+        metrics |= statistics(self.game, take(self.after.reshape(-1), np.flatnonzero(over)))
+        return Rollout(batch, np.flatnonzero(complete), metrics, critic_turns)
 
     def _play(self, network: ActorCritic) -> None:
         """Fill the buffers. Games that end are dealt again at once."""
-        rows = np.arange(len(self.states))
-        chosen = np.zeros((len(rows), self.encoding.stages), np.int16)
+        chosen = np.zeros((len(self.states), self.encoding.stages), np.int16)
         self.log_probs.fill(0)
         for turn in range(len(self.before)):
             as_bytes(self.before)[turn] = as_bytes(self.states)
@@ -94,8 +103,7 @@ class HostCollector:
                 actions, slots = self.actions[turn, :, stage], self.slots[turn, :, stage]
                 self.encoding.actions(self.states, chosen, stage, actions)
                 logits = network.logits(hidden, self._tensor(actions)).cpu().numpy()
-                sample(logits, actions, self.streams, slots, self.log_probs[turn])
-                chosen[:, stage] = actions[rows, slots]
+                chosen[:, stage] = sample(logits, actions, self.streams, slots, self.log_probs[turn])
             self.game.step(self.states, self.encoding.moves_in(self.states, chosen))
             self._let_opponent_move()
             as_bytes(self.after)[turn] = as_bytes(self.states)
@@ -143,13 +151,6 @@ class HostCollector:
             gamma = self.task.settings.gamma
             shares[RETURN] = advantages.other_seats_share(controls, signals, values, movers, over, gamma)[RETURN]
         signals -= ~is_mover * (shares * controls)[:, :, None]
-
-    def _statistics(self, over: np.ndarray) -> Metrics:
-        """The game's own statistics, and the share of stalls, among the games that ended."""
-        if not len(finished := take(self.after.reshape(-1), np.flatnonzero(over))):
-            return {}
-        own = {name: float(values.mean()) for name, values in self.game.statistics(finished).items()}
-        return own | {"stalls": float((finished["stalls"] > 0).mean())}
 
     def _let_opponent_move(self) -> None:
         if self.task.opponent:

@@ -34,7 +34,7 @@ class PPOConfig(Settings):
     epochs: int = bounded(1, ge=1, le=100)
     shards: int = bounded(2, ge=1, le=256)
     optimizer: Literal["adam", "muon"] = "adam"
-    precision: Literal["float32", "bfloat16"] = "float32"
+    precision: Literal["float32", "tfloat32", "bfloat16"] = "float32"
     learning_rate: float = bounded(5e-3, gt=0, lt=1e38)
     gamma: float = bounded(1.0, ge=0, le=1)
     gae_lambda: float = bounded(0.9, ge=0, le=1)

@@ -23,7 +23,7 @@ class Batch(NamedTuple):
 
 class LossWeights(NamedTuple):
     clip: float
-    entropy: float
+    entropy: float | Tensor  # A CUDA graph needs a tensor, since the weight changes.
     values: Tensor  # [heads]
 
 

@@ -90,9 +90,20 @@ class FlatNetwork(nn.Module):
 Network = SymmetricNetwork | FlatNetwork | CustomNetwork
 
 
+def _trainable(network: CustomNetwork) -> CustomNetwork:
+    """A user's network is in evaluation mode, where cuDNN refuses a recurrent layer's backward pass.
+
+    Without its dropout, such a layer computes the same in training mode.
+    """
+    for layer in network.modules():
+        if isinstance(layer, nn.RNNBase):
+            layer.train().dropout = 0.0
+    return network
+
+
 def build(encoding: Encoding, width: int, layers: int, seed: int, name: str | None = None) -> Network:
     if name:
-        return CustomNetwork(Design(name, width, layers), encoding, seed)
+        return _trainable(CustomNetwork(Design(name, width, layers), encoding, seed))
     generator = torch.Generator().manual_seed(seed)
     network: SymmetricNetwork | FlatNetwork
     if len(encoding.shape) == 2:

@@ -5,6 +5,7 @@ however many layers there are, and a checkpoint is three vectors.
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import torch
@@ -17,7 +18,7 @@ _HEADS = ("policy", "value")  # Muon is for hidden layers only.
 MOMENTUM = 0.9
 NEWTON_SCHULZ = 5, 3.4445, -4.775, 2.0315  # this many times, X becomes X (a + b XᵀX + c (XᵀX)²)
 
-MuonStep = Callable[[Tensor, Tensor, Tensor, float, str], None]
+MuonStep = Callable[[Tensor, Tensor, Tensor, Any, torch.dtype], None]
 
 
 def orthogonalise(matrices: Tensor) -> Tensor:
@@ -30,10 +31,12 @@ def orthogonalise(matrices: Tensor) -> Tensor:
     return x
 
 
-def muon_step(weights: Tensor, momentum: Tensor, gradient: Tensor, size: float, precision: str) -> None:
+def muon_step(
+    weights: Tensor, momentum: Tensor, gradient: Tensor, size: float | Tensor, precision: torch.dtype
+) -> None:
     """Step along the orthogonalised Nesterov momentum. The tensors are [matrices, inputs, outputs]."""
     nesterov = gradient.lerp(momentum.lerp_(gradient, 1 - MOMENTUM), MOMENTUM)
-    weights.add_(orthogonalise(nesterov.to(getattr(torch, precision))), alpha=-size)
+    weights -= size * orthogonalise(nesterov.to(precision))
 
 
 class Optimizer:
@@ -48,7 +51,8 @@ class Optimizer:
         nn.utils.vector_to_parameters(self.weights, self.parameters)
         self.mean, self.square = torch.zeros_like(self.weights), torch.zeros_like(self.weights)
         self.steps = torch.zeros((), device=self.weights.device)
-        self._max_norm, self._precision, self._muon_step = config.max_grad_norm, config.precision, muon
+        self._max_norm, self._muon_step = config.max_grad_norm, muon
+        self._precision = torch.bfloat16 if config.precision == "bfloat16" else torch.float32
 
         # Muon takes matrices of one shape together. Adam takes the rest of the vector.
         self._muon: list[tuple[slice, torch.Size]] = []
@@ -62,7 +66,7 @@ class Optimizer:
     def gradient(self, loss: Tensor) -> Sequence[Tensor]:
         return torch.autograd.grad(loss, self.parameters, materialize_grads=True)
 
-    def step(self, gradients: Sequence[Sequence[Tensor]], learning_rate: float) -> None:
+    def step(self, gradients: Sequence[Sequence[Tensor]], learning_rate: float | Tensor) -> None:
         """`gradients` has, for each shard, the gradients of `parameters` in their order."""
         gradient, *others = (torch.cat([part.reshape(-1) for part in shard]) for shard in gradients)
         for other in others:
@@ -70,7 +74,7 @@ class Optimizer:
         gradient *= (self._max_norm / (gradient.dot(gradient).sqrt() + 1e-6)).clamp(max=1.0)
 
         for part, shape in self._muon:
-            size = learning_rate * 0.2 * max(shape) ** 0.5  # that of Adam's steps (Liu et al., 2025)
+            size = learning_rate * (0.2 * max(shape) ** 0.5)  # that of Adam's steps (Liu et al., 2025)
             weight, momentum, own = (vector[part].view(-1, *shape) for vector in (self.weights, self.mean, gradient))
             self._muon_step(weight, momentum, own, size, self._precision)
 

@@ -37,8 +37,12 @@ class Passes:
         self._is_bfloat16 = config.precision == "bfloat16"
 
     def precision(self) -> AbstractContextManager:
-        """The context in which the policy's layers run."""
-        return torch.autocast(self.device.type, torch.bfloat16) if self._is_bfloat16 else nullcontext()
+        """The context in which the policy's layers run. A CUDA graph cannot be captured with autocast's cache."""
+        return (
+            torch.autocast(self.device.type, torch.bfloat16, cache_enabled=False)
+            if self._is_bfloat16
+            else nullcontext()
+        )
 
     def player(self) -> ActorCritic:
         """The network for one rollout, during which its weights stand still."""

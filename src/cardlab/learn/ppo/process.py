@@ -8,6 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import torch
 
+from cardlab.learn.base import Task
+from cardlab.learn.ppo.config import PPOConfig
+
 _M_TRIM_THRESHOLD, _M_TOP_PAD, _M_MMAP_THRESHOLD = -1, -2, -3  # from glibc's malloc.h
 
 
@@ -20,6 +23,19 @@ def single_threaded() -> Iterator[None]:
         yield
     finally:
         torch.set_num_threads(previous)
+
+
+@contextlib.contextmanager
+def gpu_settings(task: Task[PPOConfig]) -> Iterator[None]:
+    """Products in the precision that was asked for, and only those cuDNN kernels that repeat their results."""
+    matmul, cudnn = torch.backends.cuda.matmul, torch.backends.cudnn
+    previous = matmul.fp32_precision, cudnn.deterministic
+    matmul.fp32_precision = "tf32" if task.settings.precision == "tfloat32" else previous[0]
+    cudnn.deterministic = True
+    try:
+        yield
+    finally:
+        matmul.fp32_precision, cudnn.deterministic = previous
 
 
 def thread_pool(threads: int) -> ThreadPoolExecutor:

@@ -3,8 +3,11 @@
 import contextlib
 import functools
 import platform
+import uuid
+from collections.abc import Iterator
 from pathlib import Path
 
+import filelock
 import psutil
 
 from cardlab.core.errors import CardlabError
@@ -61,13 +64,25 @@ def _gpu_works() -> bool:
         return False
 
 
-def take_gpu(config: Config, trial: int) -> None:
-    """Deal the machine's GPUs out among a sweep's trials."""
-    if wants_gpu(config):
-        import torch
+@contextlib.contextmanager
+def least_busy_gpu(config: Config, claims: Path) -> Iterator[None]:
+    """Train on the GPU that the fewest trials of a sweep are using. Each has a file in `claims` while it runs."""
+    if not wants_gpu(config):
+        yield
+        return
+    import torch
 
-        if torch.cuda.device_count() > 1:
-            torch.cuda.set_device(trial % torch.cuda.device_count())
+    with filelock.FileLock(claims / "lock"):
+        loads = [len(list(claims.glob(f"{gpu}.*"))) for gpu in range(torch.cuda.device_count())]
+        gpu = loads.index(min(loads)) if loads else 0
+        (claim := claims / f"{gpu}.{uuid.uuid4().hex}").touch()
+    try:
+        if len(loads) > 1:
+            torch.cuda.set_device(gpu)
+        yield
+    finally:
+        torch.cuda.empty_cache()  # This worker's next trial may get another GPU.
+        claim.unlink()
 
 
 def describe_device(config: Config) -> str:

@@ -2,9 +2,11 @@
 
 import contextlib
 import functools
+import tempfile
 import traceback
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import joblib
@@ -73,7 +75,7 @@ def choose(given: Sequence[str]) -> Launcher:
 def launch(trials: Sequence[Trial], launcher: Basic | Joblib, parent: str | None) -> list[Outcome | CardlabError]:
     """Each trial's outcome or error. `parent` is the sweep's MLflow run."""
     if isinstance(launcher, Basic) or launcher.n_jobs == 1:
-        return [_train(trial, parent, joblib.cpu_count(), 0) for trial in trials]
+        return [_train(trial, parent, joblib.cpu_count()) for trial in trials]
     return _in_parallel(trials, min(len(trials), joblib.effective_n_jobs(launcher.n_jobs)), parent)
 
 
@@ -81,8 +83,9 @@ def _in_parallel(trials: Sequence[Trial], processes: int, parent: str | None) ->
     threads = max(1, joblib.cpu_count() // processes)  # so that the trials together fill the cores, and no more
     if processes == 1 < len(trials):
         return [outcome for trial in trials for outcome in _in_parallel([trial], 1, parent)]
-    tasks = [functools.partial(_train, trial, parent, threads, number) for number, trial in enumerate(trials)]
-    results, stopped = workers.run(tasks, processes, functools.partial(_report_lost_driver, parent))
+    with tempfile.TemporaryDirectory(prefix="cardlab-gpus-") as claims:
+        tasks = [functools.partial(_train, trial, parent, threads, Path(claims)) for trial in trials]
+        results, stopped = workers.run(tasks, processes, functools.partial(_report_lost_driver, parent))
     if stopped:
         for trial, result in zip(trials, results, strict=True):
             if result is Unfinished.KILLED:
@@ -102,13 +105,14 @@ def _in_parallel(trials: Sequence[Trial], processes: int, parent: str | None) ->
     return outcomes
 
 
-def _train(trial: Trial, parent: str | None, threads: int, number: int) -> Outcome | CardlabError:
+def _train(trial: Trial, parent: str | None, threads: int, claims: Path | None = None) -> Outcome | CardlabError:
+    """`claims` is the folder in which trials that run at once note their GPUs."""
     try:
         config = trial.config
         config.import_modules()  # A worker starts without the user's own.
         config.threads = config.threads or threads
-        machine.take_gpu(config, number)
-        return single_run.run(config, trial.name, trial.folder, parent)
+        with machine.least_busy_gpu(config, claims) if claims else contextlib.nullcontext():
+            return single_run.run(config, trial.name, trial.folder, parent)
     except Exception as error:
         if (cause := explained(error)) is None:  # A bug, perhaps in the user's code. The other trials go on.
             say(traceback.format_exc())
