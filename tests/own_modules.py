@@ -1,10 +1,16 @@
 """A user's project: a package with an observation and a reward, and the helper modules that they import."""
 
+import contextlib
 import importlib
 import sys
 from pathlib import Path
+from unittest import mock
 
 import pytest
+
+from cardlab import games
+from cardlab.core import catalogue, user_code
+from cardlab.learn.registry import LEARNERS
 
 OBSERVATION = """
 from cardlab.games import register_observation
@@ -61,3 +67,12 @@ def reimport():
         sys.modules.pop(name, None)
     importlib.invalidate_caches()
     importlib.import_module("mine.sight")
+
+
+@contextlib.contextmanager
+def registered(*own_games):
+    """These games, and whatever games and learners are registered inside, are forgotten afterwards."""
+    with mock.patch.dict(catalogue.PLUGINS), mock.patch.dict(LEARNERS), mock.patch.dict(user_code._MODULES):
+        for game in own_games:
+            games.register(game)
+        yield

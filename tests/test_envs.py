@@ -10,6 +10,8 @@ from pettingzoo.test import api_test, seed_test
 
 import cardlab
 from cardlab.games.blackjack import views
+from examples.nim.nim import Nim, Sticks
+from tests.agents import kuhn
 from tests.helpers import POSITION, ROOT
 
 envs = cardlab.envs
@@ -123,3 +125,84 @@ def test_the_sb3_example_enters_the_arena(cli):
         "arena", "cmd:" + shlex.join([*example, "bot", "sb3.zip"]), "heuristic", "--deals", 2, "--timeout", 200
     )
     assert status == 0 and "4 games" in out
+
+
+class TwoStages(Sticks):
+    """First whether to take more than one stick, then how many."""
+
+    stages = 2
+
+    def actions(self, states, chosen, stage, out):
+        super().actions(states, chosen, stage, out)
+        if stage == 0:
+            out[:, 2] = -1
+        else:
+            out[:] = np.where(chosen[:, :1] == 0, [0, -1, -1], np.column_stack([out[:, 1:], np.full(len(out), -1)]))
+
+    def moves(self, chosen):
+        return chosen[:, 1].astype(np.int32)
+
+
+class StagedNim(Nim):
+    def encoding(self):
+        return TwoStages(self.rules.sticks)
+
+
+class Solitaire(Nim):
+    """Nim alone, for 1 a move. A heap of one stick is won as it is dealt, for 5."""
+
+    seats, dtype = 1, cardlab.games.state_dtype(1, ("sticks", np.int32))
+
+    def restart(self, states):
+        super().restart(states)
+        lucky = (states["sticks"] == 1) & (states["turns"] == 0)
+        states["done"] |= lucky
+        states["result"][lucky] = 5
+
+    def step(self, states, moves):
+        going = ~states["done"]
+        if (going & (moves >= states["sticks"])).any():
+            raise cardlab.CardlabError("illegal move")
+        states["sticks"] -= (moves + 1) * going
+        states["turns"] += going
+        states["done"] |= (ends := going & (states["sticks"] == 0))
+        states["result"][ends, 0] = -states["turns"][ends]
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("game", ["nim", StagedNim, kuhn.ForChips, "lostcities", "kuhn", "leduc"])
+def test_make_passes_pettingzoos_checks(game):
+    api_test(envs.make(game), num_cycles=100)
+    seed_test(lambda: envs.make(game), num_cycles=20)
+
+
+@pytest.mark.parametrize("game", ["blackjack", "casino", Solitaire])
+def test_make_passes_gymnasiums_checks(game):
+    check_env(envs.make(game))
+
+
+def test_a_made_environment_pays_the_games_payoff_and_shows_only_what_a_seat_knows():
+    for kind, won in ((kuhn.ForChips, 4), (kuhn.ForPots, 1), (kuhn.ChipsAsResult, 2), (kuhn.ChipsAsScoreAlone, 4)):
+        env = envs.make(kind)
+        env.reset(seed=0)
+        first = env.observe("player_0")["observation"]
+        assert not any(part.any() for part in env.observe("player_1").values())
+        env.step(kuhn.BET)
+        assert (env.observe("player_0")["observation"] == first).all() and set(env.rewards.values()) == {0}
+        env.step(kuhn.BET)
+        higher = first.argmax() % 3 > env.observe("player_1")["observation"].argmax() % 3
+        assert list(env.rewards.values()) == ([won, -won] if higher else [-won, won])
+
+
+def test_a_made_environment_numbers_staged_moves_and_keeps_a_payoff_that_is_dealt():
+    staged = envs.make(StagedNim, sticks=1000)
+    staged.reset(seed=0)
+    assert np.flatnonzero(staged.last()[0]["action_mask"]).tolist() == [0, 1 * 3 + 1, 1 * 3 + 2]
+    with pytest.raises(cardlab.CardlabError, match="illegal"):
+        staged.step(1)
+    env = envs.make(Solitaire, sticks=2)
+    assert {(env.reset(seed=seed) and env.step(1))[1:3] for seed in range(20)} == {(5, True), (-1, True)}
+    _, reward, ended, _, info = next(
+        step for seed in range(20) if (step := env.reset(seed=seed) and env.step(2))[1] != 5
+    )
+    assert (reward, ended) == (-3, True) and "illegal" in info["illegal_move"]

@@ -1,6 +1,8 @@
 """A game, an observation and a network from outside the package, each through every command."""
 
 import json
+import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -13,7 +15,8 @@ import cardlab
 from cardlab.games import register_observation
 from cardlab.games.blackjack import hands
 from cardlab.games.blackjack.views import HitOrStay
-from tests.helpers import POSITION, QUICK, ROOT, start, wait_for
+from tests.helpers import POSITION, QUICK, ROOT, mlflow_runs, start, wait_for
+from tests.own_modules import TWENTY
 
 EXAMPLES = {
     "nim": ("game=nim", {"game": "nim", "sticks": 7}),
@@ -105,3 +108,31 @@ def test_an_agent_file_imports_nothing():
     with pytest.raises(cardlab.CardlabError, match="--config-dir"):
         cardlab.load("agent.npz")
     assert not Path("sprung").exists()
+
+
+@pytest.mark.slow
+def test_the_dqn_example_sweeps_into_mlflow_and_learns_blackjack(store, cli):
+    own = ("--config-dir", ROOT / "examples" / "dqn" / "conf")
+    status, _, err = cli("train", *own, "-m", "agent=dqn", "experiment=smoke", "agent.steps=5000,300000", "out=sweep")
+    assert status == 0, err
+    logged = {run.data.params.get("agent.steps"): run.data for run in mlflow_runs()[1]}
+    assert logged["300000"].metrics["regret"] < min(0.01, logged["5000"].metrics["regret"])
+    assert cardlab.load(logged["300000"].tags["cardlab.model"]).act(TWENTY)["move"] == "stay"
+    assert cli("report", "sweep", *own)[0] == 0 and "dqn" in Path("report.html").read_text()
+
+
+@pytest.mark.slow
+def test_the_optuna_example_groups_its_trials(store, monkeypatch, capsys):
+    pytest.importorskip("optuna")
+    monkeypatch.setattr(sys, "argv", ["tune.py", "--trials", "3", "agent.games=1e5", "evaluation.deals=100"])
+    runpy.run_path(str(ROOT / "examples" / "optuna" / "tune.py"), run_name="__main__")
+    found = mlflow_runs()[1]
+    (parent,) = (run.info for run in found if run.info.run_name == "optuna")
+    trials = [run.data for run in found if run.data.tags.get("mlflow.parentRunId") == parent.run_id]
+    assert parent.status == "FINISHED" and len({trial.params["agent.alpha_decay"] for trial in trials}) == 3
+    assert f"with regret {min(trial.metrics['regret'] for trial in trials):.5f}" in capsys.readouterr().out
+
+
+def test_the_refusal_of_a_hydra_sweeper_points_to_the_optuna_example(cli):
+    status, _, err = cli("train", "-m", "hydra/sweeper=optuna")
+    assert status == 1 and (ROOT / re.search(r"examples/\S+", err)[0]).is_file()

@@ -10,13 +10,25 @@ from cardlab.core.errors import CardlabError
 if TYPE_CHECKING:
     from cardlab.agents.loading import load
     from cardlab.arena.compare import compare
+    from cardlab.arena.frames import play
     from cardlab.grading.grade import grade
     from cardlab.learn.base import register_learner
     from cardlab.positions.advice import advise
     from cardlab.workflow.library import evaluate, train
 
 __version__ = "0.3.0"
-__all__ = ["CardlabError", "__version__", "advise", "compare", "evaluate", "grade", "load", "register_learner", "train"]
+__all__ = [
+    "CardlabError",
+    "__version__",
+    "advise",
+    "compare",
+    "evaluate",
+    "grade",
+    "load",
+    "play",
+    "register_learner",
+    "train",
+]
 
 catalogue.PLUGINS |= {
     "lostcities": "cardlab.lostcities.plugin:LostCitiesPlugin",
@@ -30,6 +42,7 @@ _HOMES = {
     "evaluate": "cardlab.workflow.library",
     "grade": "cardlab.grading.grade",
     "load": "cardlab.agents.loading",
+    "play": "cardlab.arena.frames",
     "register_learner": "cardlab.learn.base",
     "train": "cardlab.workflow.library",
 }

@@ -18,10 +18,10 @@ from cardlab.arena.stats.formatting import percent, points
 from cardlab.arena.stats.intervals import Estimate, mean_interval, ratio_interval
 from cardlab.arena.stats.ratings import elo_ratings, point_ratings
 from cardlab.arena.stats.verdicts import outcome, verdict
-from cardlab.core import catalogue
 from cardlab.games.lostcities import LostCities
 from tests.agents import kuhn
 from tests.helpers import DATA
+from tests.own_modules import registered
 
 FOR_CHIPS = [
     kuhn.ForChips,
@@ -37,8 +37,9 @@ ADVICE = 'does not say what its payoff is: set payoff = "result" or payoff = "ma
 
 
 @pytest.fixture(autouse=True)
-def own_games(monkeypatch):
-    monkeypatch.setattr(catalogue, "PLUGINS", dict(catalogue.PLUGINS))
+def own_games():
+    with registered():
+        yield
 
 
 def arena(kind, *agents):
@@ -115,7 +116,7 @@ def test_the_text_of_a_tournament_for_stakes_is_in_points(cli):
     ],
 )
 def test_the_headline_and_the_monitor_show_the_payoff(kind, keys, words):
-    game = kind()
+    game = games.register(kind)()
     metrics = evaluation.evaluate(game, BETTOR, evaluation.simulate(game, evaluation.Evaluation(deals=100)))
     assert list(summary.headline(game, metrics)) == keys
     assert words in summary.strength([evaluation.monitor(game)(BETTOR)], game)

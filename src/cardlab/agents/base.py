@@ -65,7 +65,7 @@ class Agent(ABC):
         self.check(game)
         seed = zlib.crc32(json.dumps(abilities.notation(game).write_position(states[0])).encode())
         if self.samples(game):
-            seed += (self._answered + (self.seed << 64)) << 32
+            seed += (self._answered + (self.seed % 2**64 << 64)) << 32
             self._answered += 1
         move = self.choose(game, states, spawn(seed, Purpose.CHOICES, 1))[0]
         reply = {**({"id": position["id"]} if "id" in position else {}), "move": game.write_move(move)}

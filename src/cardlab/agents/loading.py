@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Protocol, runtime_checkable
 
+from cardlab.agents.asked import Function, FunctionAgent
 from cardlab.agents.base import Agent, Baseline, Likeliest
 from cardlab.agents.outside import DEFAULT_TIMEOUT, OutsideBot
 from cardlab.agents.trained import files
@@ -15,7 +16,7 @@ from cardlab.core.errors import CardlabError, suggest
 from cardlab.games.base import PLAY_MODES
 from cardlab.games.registry import own_games
 
-AgentLike = Agent | str | os.PathLike[str]
+AgentLike = Agent | str | os.PathLike[str] | Function
 
 BASELINES = ("random", "heuristic", *(name for name, file in catalogue.built_in_agents().items() if file is None))
 SEARCH_SUFFIX = "+search"
@@ -28,15 +29,29 @@ class Searches(Protocol):
         """The agent that improves on `policy` by looking ahead."""
 
 
-def load(agent: str | os.PathLike[str], *, config_dir: user_code.Folder = None) -> Agent:
+def load(agent: AgentLike, *, seed: int = 0, config_dir: user_code.Folder = None) -> Agent:
     """Open an agent; its `act(position)` answers positions of the bot protocol.
 
     `agent` is a run folder, an `agent.npz`, an MLflow `models:/` URI, a built-in name such as
     `heuristic` or `champion`, any of those with `+sample`, `+greedy` or `+search`, or `cmd:PROGRAM ARGS`. `config_dir`
-    configures the game, observation or network of your own that it needs.
+    configures the game, observation or network of your own that it needs. `seed` is that of its random choices.
     """
     user_code.load(config_dir)
-    return load_agent(os.fspath(agent))
+    return _open(agent, seed, DEFAULT_TIMEOUT)
+
+
+def _open(agent: AgentLike, seed: int, timeout: float) -> Agent:
+    if isinstance(agent, Agent):
+        return agent
+    if isinstance(agent, str | os.PathLike):
+        return load_agent(os.fspath(agent), seed=seed, timeout=timeout)
+    if not callable(agent):
+        raise CardlabError(
+            f"an agent must be a name, a path, a run, a function or an Agent, not {type(agent).__name__}"
+        )
+    function = FunctionAgent(agent)
+    function.seed = seed
+    return function
 
 
 def load_agent(name: str, *, seed: int = 0, timeout: float = DEFAULT_TIMEOUT) -> Agent:
@@ -85,13 +100,9 @@ def _built_in() -> list[str]:
 @contextlib.contextmanager
 def opened(agent: AgentLike, *, seed: int = 0, timeout: float = DEFAULT_TIMEOUT) -> Iterator[Agent]:
     """An agent as it is, or the one that a name or a run stands for, which is closed afterwards."""
-    if isinstance(agent, Agent):
-        yield agent
-    elif isinstance(agent, str | os.PathLike):
-        with load_agent(os.fspath(agent), seed=seed, timeout=timeout) as loaded:
-            yield loaded
-    else:
-        raise CardlabError(f"an agent must be a name, a path, a run or an Agent, not {type(agent).__name__}")
+    loaded = _open(agent, seed, timeout)
+    with contextlib.nullcontext() if loaded is agent else loaded:
+        yield loaded
 
 
 def game_of(agent: Agent) -> str | None:
@@ -108,7 +119,7 @@ def _games_with_baseline(name: str) -> list[str]:
     """The user's games that have a further fixed policy of this name. A built-in agent or a folder comes first."""
     if name in _built_in() or name.startswith(MODEL_SCHEMES) or os.path.exists(name):  # noqa: PTH110 - any name
         return []
-    return [game for game, kind in own_games().items() if name in kind().baselines()]
+    return [game for game, kind in own_games().items() if name in kind.from_options({}).baselines()]
 
 
 def path_of(name: str) -> Path:

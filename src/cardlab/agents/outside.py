@@ -10,12 +10,10 @@ import subprocess
 import threading
 from typing import IO, Any
 
-import numpy as np
-
+from cardlab.agents.asked import AskedAgent
 from cardlab.agents.base import Agent
 from cardlab.agents.protocol import MAX_LINE_BYTES, parse_line
 from cardlab.core.errors import CardlabError, shown
-from cardlab.games import abilities
 from cardlab.games.base import Game, States
 
 DEFAULT_TIMEOUT = 30.0  # seconds for a move
@@ -32,7 +30,7 @@ def split_command(command: str, windows: bool) -> list[str]:
     return shlex.split(command.replace("\\", "\\\\") if windows else command)
 
 
-class OutsideBot(Agent):
+class OutsideBot(AskedAgent):
     batch_size = 1  # so that a failure costs no finished pair
 
     def __init__(self, command: str, timeout: float = DEFAULT_TIMEOUT) -> None:
@@ -60,7 +58,10 @@ class OutsideBot(Agent):
                 self._replies.put(reader.readline(MAX_LINE_BYTES + 1))
         self._replies.put(b"")
 
-    def _ask(self, position: dict[str, Any]) -> Any:
+    def failure(self, problem: str) -> CardlabError:
+        return BotError(self, problem)
+
+    def ask(self, game: Game, state: States, position: dict[str, Any]) -> dict[str, Any]:
         self._asked += 1
         self._requests.put(json.dumps({"id": self._asked, **position}).encode() + b"\n")
         try:
@@ -75,22 +76,11 @@ class OutsideBot(Agent):
             reply = parse_line(line)
         except CardlabError as error:
             raise BotError(self, f"answered {shown(line.decode(errors='replace'))}: {error}") from None
-        if not isinstance(reply, dict) or "move" not in reply:
+        if not isinstance(reply, dict):
             raise BotError(self, f"answered without a move: {line.decode(errors='replace').strip()[:200]!r}")
         if reply.get("id", self._asked) != self._asked:
             raise BotError(self, f"answered request {self._asked} with id {shown(reply['id'])}")
-        return reply["move"]
-
-    def choose(self, game: Game, states: States, streams: np.ndarray) -> np.ndarray:
-        notation, reader = abilities.notation(game), abilities.move_reader(game)
-        moves = np.empty(len(states), np.int32)
-        for i, state in enumerate(states):
-            move = self._ask(notation.write_position(state))
-            try:
-                moves[i] = reader.read_move(state, move)
-            except CardlabError as error:
-                raise BotError(self, f"played an illegal move: {error}") from None
-        return moves
+        return reply
 
     def close(self) -> None:
         """Close the bot's input, give it a moment to end by itself, then end it and its children."""

@@ -4,8 +4,10 @@ import contextlib
 import copy
 import dataclasses
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
+
+import numpy as np
 
 from cardlab import games
 from cardlab.agents.base import Agent
@@ -40,18 +42,32 @@ def compare(
     The game is the agents' own. `rules` are its options, such as `suits=6`, and `timeout` is for
     an outside bot's move.
     """
-    terms = settings.parse(_Terms, {"deals": deals, "seed": seed, "timeout": timeout})
     if len(agents) < 2:
         raise CardlabError("the arena needs two or more agents")
+    with seated(agents, deals, seed, game, timeout, config_dir, rules) as (played, players, streams):
+        if played.seats != 2:
+            raise CardlabError(f"the arena needs a game for two, not {played.name}; `cardlab evaluate` grades an agent")
+        with progress_bar("arena", math.comb(len(agents), 2) * len(streams), "pairs") as bar:
+            results = round_robin(played, players, streams, bar.update)
+    return {"game": played.name, **played.table_rules(), "deals": len(streams), "seed": int(seed)} | results
+
+
+@contextlib.contextmanager
+def seated(
+    agents: Sequence[AgentLike],
+    deals: int,
+    seed: int,
+    game: str | None,
+    timeout: float,
+    config_dir: user_code.Folder,
+    rules: Mapping[str, Any],
+) -> Iterator[tuple[Game, list[Agent], np.ndarray]]:
+    """The game, the opened agents and the deals that the arguments of `compare` stand for."""
+    terms = settings.parse(_Terms, {"deals": deals, "seed": seed, "timeout": timeout})
     user_code.load(config_dir)
     with contextlib.ExitStack() as stack:
         loaded = [stack.enter_context(opened(agent, seed=terms.seed, timeout=terms.timeout)) for agent in agents]
-        played = choose_game(loaded, game, rules)
-        if played.seats != 2:
-            raise CardlabError(f"the arena needs a game for two, not {played.name}; `cardlab evaluate` grades an agent")
-        bar = stack.enter_context(progress_bar("arena", math.comb(len(agents), 2) * terms.deals, "pairs"))
-        results = round_robin(played, _told_apart(loaded), spawn(terms.seed, Purpose.ARENA, terms.deals), bar.update)
-    return {"game": played.name, **played.table_rules(), "deals": terms.deals, "seed": terms.seed} | results
+        yield choose_game(loaded, game, rules), _told_apart(loaded), spawn(terms.seed, Purpose.ARENA, terms.deals)
 
 
 def choose_game(agents: Sequence[Agent], name: str | None, rules: Mapping[str, Any]) -> Game:

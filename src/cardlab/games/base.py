@@ -91,8 +91,8 @@ class Encoding(ABC):
         return self
 
 
-def all_moves(encoding: Encoding, states: States) -> tuple[np.ndarray, np.ndarray]:
-    """The legal moves of these unfinished games, in order: each move's row in `states`, and the move."""
+def all_actions(encoding: Encoding, states: States) -> tuple[np.ndarray, np.ndarray]:
+    """The legal moves of these unfinished games, in order: each move's row in `states`, and its actions by stage."""
     rows, chosen = np.arange(len(states)), np.zeros((len(states), encoding.stages), np.int16)
     for stage in range(encoding.stages):
         actions = np.empty((len(chosen), encoding.max_actions), np.int16)
@@ -100,6 +100,12 @@ def all_moves(encoding: Encoding, states: States) -> tuple[np.ndarray, np.ndarra
         branch, slot = np.nonzero(actions != NO_ACTION)
         rows, chosen = rows[branch], chosen[branch]
         chosen[:, stage] = actions[branch, slot]
+    return rows, chosen
+
+
+def all_moves(encoding: Encoding, states: States) -> tuple[np.ndarray, np.ndarray]:
+    """The same, with the engine's moves in place of the actions."""
+    rows, chosen = all_actions(encoding, states)
     return rows, encoding.moves_in(take(states, rows), chosen)
 
 
@@ -153,6 +159,11 @@ class Game(ABC):
 
     @classmethod
     def from_options(cls, options: Mapping[str, Any], prefix: str = "game.") -> Self:
+        if missing := sorted(cls.__abstractmethods__):
+            raise CardlabError(f"{cls.__name__} lacks the method {' and '.join(missing)}")
+        rules = getattr(cls, "Rules", None)
+        if not (isinstance(rules, type) and dataclasses.is_dataclass(rules) and rules.__hash__):
+            raise CardlabError(f"{cls.__name__} lacks Rules, a class of its options with @dataclass(frozen=True)")
         return cls(settings.parse(cls.Rules, options, prefix))
 
     def options(self) -> dict[str, Any]:

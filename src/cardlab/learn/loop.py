@@ -1,6 +1,8 @@
 """Drives a learner through its budget: curves, checkpoints, and a clean stop on Ctrl-C."""
 
 import contextlib
+import math
+import numbers
 import signal
 import threading
 import time
@@ -13,7 +15,7 @@ import numpy as np
 
 from cardlab.agents.trained.files import Trained
 from cardlab.core import storage
-from cardlab.core.errors import CardlabError
+from cardlab.core.errors import CardlabError, TrainingError, shown
 from cardlab.learn.base import Learner, Metrics, migrated
 
 CHECKPOINT = storage.Format("cardlab checkpoint", 1)
@@ -52,6 +54,7 @@ class Training:
     def __init__(self, learner: Learner, checkpoint: Path, identity: Mapping[str, Any]) -> None:
         self.learner, self.checkpoint, self.identity = learner, checkpoint, identity
         self.curves = Curves()
+        _check(learner)
         if checkpoint.exists():
             self._restore()
 
@@ -66,7 +69,7 @@ class Training:
         with _stop_requests() as stop:
             while learner.progress < learner.budget:
                 before = learner.progress * _POINTS // learner.budget
-                self.curves.add(learner.advance())
+                self.curves.add(_advance(learner))
                 point = learner.progress * _POINTS // learner.budget
                 if point > before:
                     due = point // _POINTS_PER_MEASUREMENT > before // _POINTS_PER_MEASUREMENT or before == 0
@@ -82,7 +85,7 @@ class Training:
 
     def save(self) -> None:
         meta = {"identity": self.identity, "rows": self.curves.rows, "pending": self.curves.pending}
-        storage.write_archive(self.checkpoint, CHECKPOINT, meta, self.learner.state_dict())
+        storage.write_archive(self.checkpoint, CHECKPOINT, meta, _state(self.learner))
 
     def _restore(self) -> None:
         advice = "move it away to train from the start"
@@ -93,10 +96,63 @@ class Training:
         identity = migrated(stored) if isinstance(stored := meta.get("identity"), dict) else None
         if identity:
             identity.pop("device", None)  # A checkpoint moves between devices.
-        if not _agrees(identity, self.identity) or _layout(arrays) != _layout(self.learner.state_dict()):
-            raise CardlabError(f"{self.checkpoint} is of another configuration; {advice}")
-        self.learner.load_state_dict(arrays)
+        foreign = CardlabError(f"{self.checkpoint} is of another configuration; {advice}")
+        if not _agrees(identity, self.identity):
+            raise foreign
+        # A learner's state may grow, as an optimizer's does at its first step, so it is compared once it is loaded.
+        fresh, name = _layout(_state(self.learner)), type(self.learner).__name__
+        try:
+            self.learner.load_state_dict(arrays)
+        except (KeyError, IndexError, ValueError, RuntimeError):
+            if _layout(arrays) == fresh:
+                raise
+            raise foreign from None
+        if _layout(arrays) != _layout(loaded := _state(self.learner)):
+            raise foreign
+        lost = [key for key, array in arrays.items() if ((array != loaded[key]) & (array == array)).any()]
+        if lost or not self.learner.progress:
+            raise CardlabError(f"{name}.load_state_dict does not restore {lost[0] if lost else 'progress'}")
         self.curves = Curves(meta["rows"], meta["pending"])
+
+
+def _check(learner: Learner) -> None:
+    """Name what a learner lacks before it trains, not after."""
+    name = type(learner).__name__
+    for attribute, least in (("progress", 0), ("budget", 1)):
+        if not isinstance(value := getattr(learner, attribute, None), numbers.Integral) or int(value) < least:
+            raise CardlabError(f"{name} lacks {attribute}, a whole number of at least {least} that __init__ sets")
+    if not isinstance(agent := learner.agent(), Trained):
+        raise CardlabError(
+            f"{name}.agent must return a NetworkAgent, a StrategyAgent or a TableAgent, not {type(agent).__name__}"
+        )
+    _state(learner)
+
+
+def _advance(learner: Learner) -> Metrics:
+    name, before = type(learner).__name__, learner.progress
+    metrics = learner.advance()
+    learner.progress = int(learner.progress)
+    if learner.progress <= before:
+        raise CardlabError(f"{name}.advance must add what it has trained to self.progress")
+    try:
+        metrics = {key: float(value) for key, value in metrics.items()}
+    except (AttributeError, TypeError, ValueError):
+        raise CardlabError(f"{name}.advance must return a dict of numbers, not {shown(metrics)}") from None
+    for key in (key for key, value in metrics.items() if not math.isfinite(value)):
+        raise TrainingError(f"{name}.advance gave {key} = {metrics[key]} at step {learner.progress:,}")
+    return metrics
+
+
+def _state(learner: Learner) -> dict[str, np.ndarray]:
+    name, state = type(learner).__name__, learner.state_dict()
+    if not isinstance(state, Mapping):
+        raise CardlabError(f"{name}.state_dict must return a dict of NumPy arrays, not {shown(state)}")
+    arrays = {key: np.asarray(value) for key, value in state.items()}
+    for key, array in arrays.items():
+        if array.dtype.hasobject or key in ("meta", "file", "allow_pickle"):
+            problem = "must be a NumPy array or a number" if array.dtype.hasobject else "needs another name"
+            raise CardlabError(f"{name}.state_dict()[{key!r}] {problem}")
+    return arrays
 
 
 def _agrees(stored: Any, current: Any) -> bool:

@@ -4,12 +4,13 @@ import dataclasses
 import html
 import os
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
 from cardlab import runs
 from cardlab.agents.base import Agent
-from cardlab.agents.loading import AgentLike, game_of, opened
+from cardlab.agents.loading import AgentLike, game_of, opened, without_play_mode
 from cardlab.arena import evaluation, summary
 from cardlab.arena.compare import choose_game
 from cardlab.core import settings, user_code
@@ -43,17 +44,25 @@ class Run(runs.Run):
         )
 
 
-def train(*overrides: str, config_dir: user_code.Folder = None, record: str | os.PathLike[str] | None = None) -> Run:
+def train(
+    *overrides: str,
+    config_dir: user_code.Folder = None,
+    record: str | os.PathLike[str] | None = None,
+    group: str | None = None,
+) -> Run:
     """Train and evaluate one agent, as `cardlab train` does. Each override is `"key=value"`.
 
-    With a `record`, the overrides change that recorded configuration in place of the defaults.
+    With a `record`, the overrides change that recorded configuration in place of the defaults. In MLflow, the runs
+    that name the same `group` are the children of one run of that name.
     """
     folder = None if config_dir is None else Path(config_dir).expanduser()
     recorded = None if record is None else Record.open(os.fspath(record))
     config = planning.configure(_texts(overrides), folder, recorded)
     if recorded:
         recorded.remark(config)
-    outcome = single_run.run(config, folders.label(config, overrides), config.out)
+    grouped = mlflow_runs.parent_run(config, group, f"group{folders.digest(group)}") if group else nullcontext()
+    with grouped as parent:
+        outcome = single_run.run(config, folders.label(config, overrides), config.out, parent)
     return Run(**vars(runs.Run.load(outcome.folder)), label=outcome.label, model=outcome.model)
 
 
@@ -76,15 +85,16 @@ def evaluate(
     A run keeps its own deals, seed and opponent unless these are given. `game` is for an agent that plays several.
     """
     user_code.load(config_dir)
-    is_run = isinstance(agent, os.PathLike | str) and os.path.isfile(Path(agent, runs.CONFIG))  # noqa: PTH113 - any name
-    terms = runs.evaluation_of(Path(agent)) if is_run else {}  # type: ignore[arg-type]
+    folder = Path(without_play_mode(os.fspath(agent))) if isinstance(agent, os.PathLike | str) else None
+    run = folder if folder and os.path.isfile(folder / runs.CONFIG) else None  # noqa: PTH113 - any name
+    terms = runs.evaluation_of(run) if run else {}
     given = {key: value for key, value in (("deals", deals), ("seed", seed)) if value is not None}
     plan = settings.parse(evaluation.Evaluation, terms | given)
     with opened(agent) as player:
         trained = getattr(getattr(player, "policy", player), "trained_on", None)
         played = trained if trained and game in (None, game_of(player)) else choose_game([player], game, {})
         player.check(played)
-        opponent = _opponent(Path(agent)) if is_run else None  # type: ignore[arg-type]
+        opponent = _opponent(run) if run else None
         simulation = evaluation.simulate(played, plan)
         with progress_bar("evaluation", evaluation.pairs(played, simulation, opponent), "pairs") as bar:
             return evaluation.evaluate(played, player, simulation, opponent, bar.update)

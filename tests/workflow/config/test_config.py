@@ -6,7 +6,7 @@ import pytest
 from cardlab.learn.ppo.config import PPOConfig
 from cardlab.learn.tabular.config import QLearningConfig
 from cardlab.workflow.config.compose import compose
-from cardlab.workflow.runs import named_agents
+from cardlab.workflow.runs import learning, named_agents
 from tests.helpers import ROOT
 
 
@@ -25,7 +25,7 @@ def choices(group):
 )
 def test_every_configuration_builds_a_learner(overrides):
     config = compose(overrides.split())
-    assert named_agents.build(config, named_agents.check(config)).budget > 0
+    assert learning.prepare(config, named_agents.check(config)).budget > 0
 
 
 def test_each_game_picks_its_agent_and_reward_and_python_has_the_same_defaults():
@@ -78,10 +78,10 @@ def test_the_named_experiments_are_to_the_letter():
         ("agent.alpha=nan", "agent.alpha"),
         ("seed=-1", "seed must"),
         ("device=tpu", "device must"),
-        ("game=lostcities agent=qlearning", "cannot learn lostcities"),
+        ("game=lostcities agent=qlearning", "agent=ppo needs no table"),
         ("game=blackjack reward=diff", "reward=diff"),
         ("game=blackjack agent=ppo reward=diff", "needs two players"),
-        ("game=blackjack agent=ppo agent.referee=8", "agent.referee cannot judge blackjack"),
+        ("game=blackjack agent=ppo agent.referee=8", "agent.referee needs a view with the hands face up"),
         ("game=blackjack game.suits=6", "unknown key game.suits for game=blackjack"),
         ("experiment=post game.suits=6", "has five colours"),
         ("game=lostcities agent.envs=33", "multiple of agent.shards"),

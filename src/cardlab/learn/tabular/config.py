@@ -31,7 +31,10 @@ class QLearningConfig(Settings):
             )
 
     def check(self, game: Game) -> None:
-        abilities.table_of(game)
+        try:
+            abilities.table_of(game)
+        except CardlabError as error:
+            raise CardlabError(f"{error}; agent=ppo needs no table") from None
 
 
 @dataclass(frozen=True)

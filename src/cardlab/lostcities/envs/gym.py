@@ -5,7 +5,6 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from cardlab.agents.base import Agent
 from cardlab.agents.loading import load
 from cardlab.agents.versus import let_opponent_move
 from cardlab.core.errors import CardlabError
@@ -27,7 +26,7 @@ class LostCitiesEnv(gymnasium.Env):
         self, opponent: Any = "heuristic", reward: Any = "end_diff", render_mode: str | None = None, **rules: Any
     ) -> None:
         self._table, self.render_mode = Table(reward, **rules), render_mode
-        self._opponent = opponent if isinstance(opponent, Agent) else load(opponent)
+        self._opponent = load(opponent)
         self._opponent.check(self._table.game)
         self._forfeit = -1.0 if reward == "win" else -_FORFEIT_POINTS * self._table.game.rules.rounds
         self.observation_space, self.action_space = self._table.observation_space(), self._table.action_space()

@@ -81,7 +81,10 @@ def _bare(key: str, value: str) -> str:
 def _parse(override: str) -> Override:
     key, _, value = override.partition("=")
     if re.match(r"[+~]*hydra[./]sweeper", key):
-        raise CardlabError(f"{shown(key)}: cardlab plans its sweeps itself; list the values, as in -m seed=0,1")
+        raise CardlabError(
+            f"{shown(key)}: cardlab plans its sweeps itself; list the values, as in -m seed=0,1, "
+            "or tune with Optuna from Python, as examples/optuna/tune.py does"
+        )
     if max(itertools.accumulate((c in "[{(") - (c in "]})") for c in value), default=0) > MAX_DEPTH:
         raise CardlabError(f"the value of {shown(key)} is nested too deeply; the limit is {MAX_DEPTH} levels")
     try:

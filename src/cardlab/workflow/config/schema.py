@@ -9,20 +9,22 @@ import json
 from collections.abc import Callable, Mapping, Set
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 
 from cardlab import games
-from cardlab.agents.loading import BASELINES
+from cardlab.agents.loading import BASELINES, without_play_mode
 from cardlab.arena.evaluation import Evaluation
 from cardlab.core import user_code
 from cardlab.core.errors import CardlabError
 from cardlab.core.settings import bounded, parse
-from cardlab.games import rewards
+from cardlab.games import contract, rewards
 from cardlab.games.base import Game
 from cardlab.learn import registry
 from cardlab.learn.base import migrated
+
+T = TypeVar("T")
 
 _REWARD_KEYS = ("function", "scale")  # The other options are the function's own.
 _ONE_SEAT_REWARD = "cardlab.games.rewards.win"
@@ -63,12 +65,15 @@ class Config:
     """One run's settings. Values that come from a stored run are not `trusted` to name modules to import.
 
     `given` holds the dotted keys that the user has set. Without it, the values are taken to come from a file that
-    any release may have written.
+    any release may have written. Unless it `has_reward`, neither the user nor the game's file has chosen one.
     """
 
     as_begun: Mapping[str, Any] = {}  # the `agent.*` values that an earlier release used in place of the stored ones
+    began_greedy = False  # whether an earlier release began the run, whose agents never sampled
 
-    def __init__(self, values: Mapping[str, Any], trusted: bool = True, given: Set[str] | None = None) -> None:
+    def __init__(
+        self, values: Mapping[str, Any], trusted: bool = True, given: Set[str] | None = None, has_reward: bool = True
+    ) -> None:
         self.values = migrated(values) if given is None else dict(values)
         self.given = frozenset(given or ())
         top = parse(_Top, self.values)
@@ -84,12 +89,21 @@ class Config:
         self.modules = top.modules
         if trusted:
             self.import_modules()
-        kind = games.find(rules.pop("name", None))
-        self.agent_name = settings.pop("name", None)
-        self.learner = registry.find(self.agent_name)
+        is_new = given is not None
+        kind = _find("game", games.find, rules, self.game_module, is_new)
+        self.agent_name = settings.get("name")
+        self.learner = _find("agent", registry.find, settings, self.agent_module, is_new)
         self.game: Game = kind.from_options(rules)
-        self.agent = parse(self.learner.settings, settings, "agent.")
+        if is_new and user_code.modules_of([("game", self.game.name)]):
+            _check_own_game(kind, self.game.rules)
+        try:
+            self.agent = parse(self.learner.settings, settings, "agent.")
+        except CardlabError as error:
+            whose = f" (for agent={self.agent_name})" * str(error).startswith("unknown key")
+            raise CardlabError(f"{error}{whose}") from None
         self.agent.check(self.game)
+        if is_new and not any(key.startswith("reward") for key in self.given):
+            self._suit_reward(has_reward)
         self._check_reward_and_device()
 
     def import_modules(self) -> None:
@@ -102,12 +116,23 @@ class Config:
         """Whether training starts from an agent's weights. A rule-based opponent has none to start from."""
         named = self.agent.named_agents()
         if named.get("init") == "opponent":
-            return named.get("opponent") not in (None, *BASELINES, *self.game.baselines())
+            return without_play_mode(named.get("opponent", "")) not in ("", *BASELINES, *self.game.baselines())
         return "init" in named
 
     def change_agent(self, changes: Mapping[str, Any]) -> None:
         self.agent = dataclasses.replace(self.agent, **changes)
         self.values["agent"] = self.values["agent"] | changes
+
+    def _suit_reward(self, is_the_games: bool) -> None:
+        """A reward that the user has not chosen is the game's payoff, unless the game's file names one."""
+        if not self.agent.takes_reward and self.reward != "win":
+            name = "win"
+        elif self.agent.takes_reward and not is_the_games and self.game.seats == 2 and self.game.payoff == "margin":
+            name = "diff"
+        else:
+            return
+        self.reward, self.reward_options = name, {"function": f"{rewards.__name__}.{name}", "scale": 1}
+        self.values |= {"reward": self.reward, "reward_options": self.reward_options}
 
     def _check_reward_and_device(self) -> None:
         game, function = self.game, str(self.reward_options.get("function"))
@@ -160,6 +185,36 @@ class Config:
     def identity(self) -> dict[str, Any]:
         """Everything that decides what a run folder holds."""
         return self.training_keys() | {"evaluation": dataclasses.asdict(self.evaluation)}
+
+
+def _find(group: str, find: Callable[[object], T], section: dict[str, Any], module: object, is_new: bool) -> T:
+    """The game or learner that a section names, or an error that says what its file or its module lacks."""
+    name = section.pop("name", None)
+    if is_new and group in section:
+        raise CardlabError(f"the {group}'s configuration file lacks the first line `# @package _global_`")
+    if is_new and name is None:
+        raise CardlabError(f"the {group}'s configuration file lacks {group}.name")
+    try:
+        return find(name)
+    except CardlabError as error:
+        if not is_new:
+            raise
+        known = str(error).partition(" (for one of your own")[0]
+        if module is None:
+            raise CardlabError(
+                f"{known}\nOne of your own needs {group}.module, the module that registers it."
+            ) from None
+        how = (
+            "cardlab.games.register, and give it that name"
+            if group == "game"
+            else f"cardlab.register_learner({name!r})"
+        )
+        raise CardlabError(f"{module} registers no {group} {name!r}; decorate its class with @{how}") from None
+
+
+@user_code.cache
+def _check_own_game(kind: type[Game], rules: Any) -> None:
+    contract.check(kind(rules))
 
 
 def _module(name: str | None) -> dict[str, str]:

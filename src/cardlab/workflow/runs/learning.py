@@ -37,7 +37,11 @@ def learn(
 ) -> tuple[files.Trained, list[Metrics]]:
     """Carry on from any checkpoint to the end of the budget, and write the agent and its curves."""
     training = Training(learner, folder / runs.CHECKPOINT, config.training_keys())
-    game = learner.agent().trained_on
+    measure = evaluation.monitor(game := learner.agent().trained_on, opponent)
+
+    def as_played(agent: files.Trained) -> files.Trained:
+        return agent.playing("greedy") if config.began_greedy else agent
+
     unit = config.agent.unit
     if learner.progress:
         say(f"Resuming {folder} from {learner.progress:,} of {learner.budget:,} {unit}.")
@@ -45,20 +49,20 @@ def learn(
 
         def sink(progress: int, curves: list[Metrics]) -> None:
             if progress * config.snapshots // learner.budget > bar.n * config.snapshots // learner.budget:
-                files.save(learner.agent(), folder / runs.SNAPSHOTS / f"{progress:013d}.npz")
+                files.save(as_played(learner.agent()), folder / runs.SNAPSHOTS / f"{progress:013d}.npz")
             bar.set_postfix_str(summary.strength(curves, game), refresh=False)
             bar.update(progress - bar.n)
             on_curves(curves)
 
         try:
-            training.run(evaluation.monitor(game, opponent), sink, config.checkpoint_seconds)
+            training.run(lambda agent: measure(as_played(agent)), sink, config.checkpoint_seconds)
         except Interrupted:
             raise Interrupted(f"Saved in {folder}. Give the same command again to resume.") from None
         except TrainingError as error:
             kept = f"\nThe last good checkpoint is kept: {training.checkpoint}" if training.checkpoint.exists() else ""
             raise TrainingError(f"{error}{kept}") from None
 
-    agent = learner.agent()
+    agent = as_played(learner.agent())
     files.save(agent, folder / runs.AGENT)
     own_code.keep(agent, folder)
     storage.write_json(folder / runs.CURVES, training.curves.rows)

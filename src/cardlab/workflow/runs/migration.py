@@ -65,6 +65,7 @@ class EarlierRun:
         if self.identity != config.identity():
             say(f"{self.folder} keeps the recipe that an earlier release gave this command.")
         taken = Config(config.values | self.identity | {"out": str(self.folder)})
+        taken.began_greedy = True
         if (scale := self._batch_scale()) > 1:
             taken.as_begun = {key: scale * self.identity["agent"][key] for key in ("envs", "minibatch")}
         return taken

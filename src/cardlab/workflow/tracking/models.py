@@ -75,7 +75,7 @@ def _save(store: Store, scratch: Path, agent: Path, **identity: str) -> None:
             "code": str(scratch / own_code.MODEL_FILE),
         },
         pip_requirements=[f"{name}=={importlib.metadata.version(name).partition('+')[0]}" for name in sorted(needs)],
-        signature=_signature([*example[0], *game.optional_fields]) if example else False,
+        signature=_signature([*example[0], *game.optional_fields, "probabilities"]) if example else False,
         input_example=example or None,
         mlflow_model=store.mlflow.models.Model(**identity),
     )
@@ -104,4 +104,5 @@ def _signature(fields: Iterable[str]) -> Any:
 
     names: list[Any] = [0, *dict.fromkeys(fields)]  # Positions as JSON text make a data frame with the one column 0.
     inputs = Schema([ColSpec(AnyType(), name, required=False) for name in names])
-    return ModelSignature(inputs, Schema([ColSpec(AnyType(), "move"), ColSpec(AnyType(), "id", required=False)]))
+    outputs = [ColSpec(AnyType(), name, required=name == "move") for name in ("move", "id", "probabilities")]
+    return ModelSignature(inputs, Schema(outputs))
