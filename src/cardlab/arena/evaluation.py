@@ -8,12 +8,15 @@ from typing import Any, NamedTuple, Protocol, runtime_checkable
 import numpy as np
 
 from cardlab.agents.base import Agent, Baseline
+from cardlab.agents.policy import UnknownProbabilities
 from cardlab.arena.duel import Duel
+from cardlab.arena.exploitability import exploitability, exploitability_if_known, is_solvable
 from cardlab.arena.play import play
 from cardlab.arena.stats import payoffs
 from cardlab.arena.stats.intervals import mean_interval
 from cardlab.core import catalogue, storage
 from cardlab.core.errors import CardlabError
+from cardlab.core.progress import say
 from cardlab.core.settings import bounded
 from cardlab.games.base import Game
 from cardlab.games.streams import Purpose, spawn
@@ -32,8 +35,12 @@ class Solves(Protocol):
 
 
 def exact_values(agent: Agent, game: Game) -> dict[str, float]:
-    """Empty unless the game's plugin solves it."""
-    return plugin.exact(agent, game) if isinstance(plugin := catalogue.plugin(game.name), Solves) else {}
+    """Empty unless the game's plugin solves it, and the agent's probabilities are known."""
+    try:
+        return plugin.exact(agent, game) if isinstance(plugin := catalogue.plugin(game.name), Solves) else {}
+    except UnknownProbabilities as reason:
+        say(f"note: the exact value is left out: {reason}")
+        return {}
 
 
 @dataclass(frozen=True)
@@ -89,7 +96,14 @@ def evaluate(
         f"vs_{name}": Duel(game, agent, opponent or agent).play(deals, on_progress).summary()
         for name, opponent, deals in _matches(game, simulation, rival)
     }
-    return metrics | {"baselines": simulation.baselines}
+    return _exploitabilities(agent, game) | metrics | {"baselines": simulation.baselines}
+
+
+def _exploitabilities(agent: Agent, game: Game) -> dict[str, float]:
+    """As the agent plays, and if it always made its likeliest move."""
+    if (own := exploitability_if_known(agent, game)) is None:
+        return {}
+    return {"exploitability": own, "greedy_exploitability": exploitability(agent.playing("greedy"), game)}
 
 
 def _matches(game: Game, simulation: Simulation, rival: Agent | None) -> Iterator[tuple[str, Agent | None, np.ndarray]]:
@@ -111,12 +125,14 @@ def monitor(game: Game, rival: Agent | None = None) -> Callable[[Agent], dict[st
         {"opponent": rival} if rival else {}
     )
 
+    is_exact = is_solvable(game)
+
     def grade(agent: Agent) -> dict[str, float]:
         if exact := exact_values(agent, game):
             return {"regret": exact["regret"]}
         if game.seats == 1:
             return {"greedy_winnings": _alone(game, agent, deals)["winnings"]["mean"]}
-        metrics: dict[str, float] = {}
+        metrics = {"exploitability": exploitability(agent, game)} if is_exact else {}
         for name, opponent in opponents.items():
             summary = Duel(game, agent, opponent).play(deals).summary()
             measures = ("win_rate", "margin", *["winnings"] * payoffs.has_winnings(summary))

@@ -11,13 +11,14 @@ from cardlab.games.base import Game
 
 
 def headline(game: Game, metrics: Mapping[str, Any]) -> dict[str, Any]:
-    """What `dvc metrics` and `dvc exp show` list. The game's payoff comes first."""
+    """What `dvc metrics` and `dvc exp show` list. Exploitability comes first, then the game's payoff."""
     if game.seats == 1:
         return {
             key: metrics[key] for key in ("exact_value", "optimal_value", "regret", "winnings_100") if key in metrics
         }
     duel, against_random = metrics["vs_heuristic"], metrics["vs_random"]
     return {
+        **{key: metrics[key] for key in ("exploitability",) if key in metrics},
         **{name: duel[name] for name in (*payoffs.deciding(game, [duel]), "margin")},
         **{name: duel[name] for name in catalogue.leading_statistics(duel)},
         **{f"{name}_vs_random": against_random[name]["mean"] for name in payoffs.deciding(game, [against_random])},
@@ -29,6 +30,8 @@ def strength(rows: Sequence[Mapping[str, float]], game: Game | None = None) -> s
     for row in reversed(rows):
         if "regret" in row:
             return f"regret {row['regret']:z.5f}"
+        if "exploitability" in row:
+            return f"exploitability {row['exploitability']:.4f}"
         if "greedy_winnings" in row:
             return f"wins {number(row['greedy_winnings'], 3)} a game"
         for key, opponent in (("opponent", "its opponent"), ("heuristic", "heuristic")):
@@ -48,6 +51,11 @@ def describe(name: str, metrics: Mapping[str, Any]) -> str:
             "  exact value {exact_value:+.6f} a hand; optimal {optimal_value:+.6f}; regret {regret:z.6f}".format(
                 **metrics
             )
+        )
+    if "exploitability" in metrics:
+        lines.append(
+            f"  exploitability {metrics['exploitability']:.6f} a game, which a best response wins; "
+            f"played greedily {metrics['greedy_exploitability']:.6f}"
         )
     if "winnings_100" in metrics:
         lines.append(

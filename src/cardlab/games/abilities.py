@@ -1,7 +1,7 @@
 """What a game may add to `Game`. It has an ability as soon as it has the methods, and need inherit nothing."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, Protocol, TypeVar, runtime_checkable
 
 import numpy as np
@@ -66,6 +66,29 @@ class MayLoop(Protocol):
 
 def may_loop(game: Game, states: States, moves: np.ndarray) -> np.ndarray:
     return game.may_loop(states, moves) if isinstance(game, MayLoop) else np.zeros(len(states), bool)
+
+
+@runtime_checkable
+class Enumerable(Protocol):
+    """Exact exploitability and CFR+ need this, in a small zero-sum game for two."""
+
+    def deals(self) -> Iterable[tuple[Mapping[str, Any], float]]:
+        """Every way that `restart` can deal: the state's fields that chance sets, and the probability."""
+
+    def information_states(self, states: States) -> np.ndarray:
+        """An integer for each unfinished game. Two share one if the same seat moves and has seen and done the same."""
+
+
+@runtime_checkable
+class DrawsInPlay(Protocol):
+    """An enumerable game needs this too if its `step` draws from the stream."""
+
+    def step_outcomes(self, states: States, moves: np.ndarray) -> tuple[np.ndarray, States, np.ndarray]:
+        """Every way that `step` can turn out: the index of the game, its state afterwards, and the probability."""
+
+
+def enumerable(game: Game) -> Enumerable:
+    return require(game, Enumerable, "exact solving needs a list of deals and information states")
 
 
 class OpenView(ABC):

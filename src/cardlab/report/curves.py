@@ -11,6 +11,13 @@ STALLS = Panel(
     "percent",
     "The share of training games that were stopped at the turn limit. It should end near 0.",
 )
+EXPLOITABILITY = Panel(
+    "Exploitability",
+    {"exploitability": ""},
+    "log",
+    "What the best possible opponent would have won from the agent in an average game, had training stopped there. "
+    "Lower is better, and 0 is perfect.",
+)
 DIAGNOSTICS = (
     Panel(
         "Policy loss",
@@ -84,13 +91,19 @@ def alone(episode: str) -> list[Panel]:
 
 
 def against(run: Run, measures: Iterable[str]) -> list[Panel]:
-    """A curve for each measure of a duel, with a line for each opponent that the run was tested against."""
-    metrics, panels = sorted({metric for row in run.curves for metric in row}), []
+    """Exploitability, and a curve for each measure of a duel with a line for each opponent of the run's tests."""
+    metrics, panels = sorted({metric for row in run.curves for metric in row}), [EXPLOITABILITY]
     for measure in measures:
         (title, scale, caption), prefix = _AGAINST[measure], f"{measure}_vs_"
         lines = {metric: "against " + metric.removeprefix(prefix) for metric in metrics if metric.startswith(prefix)}
         panels.append(Panel(title, lines, scale, f"{caption}, in short tests during training. Higher is better."))
     return panels
+
+
+def unit_of(run: Run, episode: str = "game") -> str:
+    """What the run's steps count."""
+    keys = run.config["agent"]
+    return f"{episode}s" if "games" in keys else "iterations" if "iterations" in keys else "turns"
 
 
 def draw(run: Run, panels: Sequence[Panel], unit: str) -> list[dict[str, str]]:

@@ -63,6 +63,21 @@ MEASURES = {
         bounds=_COUNT,
         sign=-1,
     ),
+    "exploitability": Measure(
+        "exploitability",
+        "what the best possible opponent, who knows the agent's strategy, wins from it in an average game. "
+        "It is computed exactly, and 0 is perfect.",
+        digits=4,
+        bounds=_COUNT,
+        sign=-1,
+    ),
+    "greedy_exploitability": Measure(
+        "exploitability when greedy",
+        "the same, if the agent always made its likeliest move.",
+        digits=2,
+        bounds=_COUNT,
+        sign=-1,
+    ),
     "winnings": Measure("winnings a game", _WINNINGS, digits=3, signed=True),
     "win_rate": Measure("win rate against heuristic", f"{_WIN_RATE} {_HEURISTIC}", bounds=_RATE),
     "duel_winnings": Measure("winnings against heuristic", f"{_WINNINGS} {_HEURISTIC}", signed=True),
@@ -83,13 +98,20 @@ class Measurements(NamedTuple):
 
 
 def measure_runs(runs: Sequence[Run], head_to_head: bool) -> Measurements:
-    """The runs' stored metrics and, if `head_to_head`, how their agents do against each other in a game for two."""
+    """The runs' stored metrics and, if `head_to_head`, how their agents do against each other in a game for two.
+
+    Where exploitability is known it ranks the runs, and the agents need not meet.
+    """
     game = runs[0].agent.trained_on
     if game.seats == 1:
         if all("regret" in run.metrics for run in runs):
             return Measurements({"regret": np.array([float(run.metrics["regret"]) for run in runs])}, ["regret"])
         return Measurements({"winnings": np.array([run.metrics["winnings"]["mean"] for run in runs])}, ["winnings"])
     stored = _against_heuristic(game, runs)
+    if all("exploitability" in run.metrics for run in runs):
+        names = ("exploitability", "greedy_exploitability")
+        exact = {name: np.array([float(run.metrics[name]) for run in runs]) for name in names}
+        return Measurements(exact | {name: stored.values[name] for name in stored.ranking}, ["exploitability"])
     if not head_to_head:
         return stored
     with progress_bar("opponent pool", len(pool_pairings(len(runs))), "pairings") as bar:

@@ -12,9 +12,11 @@ from matplotlib.ticker import EngFormatter, PercentFormatter
 
 from cardlab.core import catalogue
 from cardlab.report import plots
+from cardlab.report.curves import unit_of
 from cardlab.report.sweeps.comparison import Comparison, Group
 
 _OVER_TRAINING = {
+    "exploitability": "exploitability",
     "winnings_vs_heuristic": "winnings against heuristic",
     "margin_vs_heuristic": "margin against heuristic",
     **{name: title for plugin in catalogue.plugins().values() for name, title in plugin.statistics.items()},
@@ -28,6 +30,7 @@ def overview(comparison: Comparison, narrow: bool = False) -> bytes:
     groups, is_crowded = comparison.groups, len(comparison.groups) > _COLOURS
     axis = _number_axis(groups) if is_crowded else None
     curves = [metric for metric in _OVER_TRAINING if metric in groups[0].runs[0].curves[-1] and not is_crowded]
+    curves = curves[:1] if "exploitability" in curves else curves
     shape = (len(curves), 1) if narrow else (1, len(curves))
     heights = [3.8 if axis else 1.1 + (0.45 if narrow else 0.3) * len(groups)]
     heights += [1.9 * len(curves) if narrow else 2.6] * bool(curves)
@@ -110,12 +113,16 @@ def _lines(axes: Axes, groups: Sequence[Group], measure: str, axis: str) -> None
 
 def _over_training(axes: Axes, groups: Sequence[Group], metric: str) -> None:
     plots.style(axes, _OVER_TRAINING[metric].capitalize())
+    unit, *other_units = {unit_of(group.runs[0]) for group in groups}
     for index, group in enumerate(groups):
-        seen = [[(row["step"], row[metric]) for row in run.curves if metric in row] for run in group.runs]
+        whole = group.runs[0].curves[-1]["step"] if other_units else 1
+        seen = [[(row["step"] / whole, row[metric]) for row in run.curves if metric in row] for run in group.runs]
         if all(seen):
             steps = [step for step, _ in seen[0]]
             values = np.array([np.interp(steps, *zip(*points, strict=True)) for points in seen])  # type: ignore[call-overload]
             axes.plot(steps, values.mean(axis=0), color=_colour(index))
             axes.fill_between(steps, values.min(axis=0), values.max(axis=0), color=_colour(index), alpha=0.15, lw=0)
-    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-    axes.set_xlabel("turns of training", fontsize=8)
+    if metric == "exploitability" and axes.dataLim.y0 > 0:
+        axes.set_yscale("log")
+    axes.xaxis.set_major_formatter(PercentFormatter(1) if other_units else EngFormatter(sep=""))
+    axes.set_xlabel("share of each group's training" if other_units else f"{unit} of training", fontsize=8)
