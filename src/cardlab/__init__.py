@@ -34,6 +34,8 @@ catalogue.PLUGINS |= {
     "lostcities": "cardlab.lostcities.plugin:LostCitiesPlugin",
     "blackjack": "cardlab.blackjack.plugin:BlackjackPlugin",
     "casino": "cardlab.casino.plugin:CasinoPlugin",
+    "kuhn": "cardlab.poker.plugin:KuhnPlugin",
+    "leduc": "cardlab.poker.plugin:LeducPlugin",
 }
 
 _HOMES = {

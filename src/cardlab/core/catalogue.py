@@ -83,7 +83,10 @@ def leading_statistics(results: Mapping[str, Any]) -> dict[str, str]:
 
 
 def agent_help() -> str:
-    named = [f"{' or '.join(own.agents)} ({own.title})" for own in plugins().values() if own.agents]
+    titles_by_names: dict[str, list[str]] = {}
+    for own in plugins().values():
+        titles_by_names.setdefault(" or ".join(own.agents), []).append(own.title)
+    named = [f"{names} ({', '.join(titles)})" for names, titles in titles_by_names.items() if names]
     return (
         "AGENT is a run folder, an agent.npz, an MLflow models:/ URI, or a built-in name: random, heuristic, "
         f"{', '.join(named)}. AGENT+search adds search; 'cmd:PROGRAM ARGS' is an outside bot."

@@ -2,10 +2,12 @@
 
 import functools
 import pkgutil
-from importlib.metadata import entry_points
+from collections.abc import Mapping
+from importlib.metadata import EntryPoint, entry_points
 from typing import Any
 
 from cardlab.core import catalogue, user_code
+from cardlab.core.errors import CardlabError
 from cardlab.games.base import Game
 
 # Each is imported only when it is played, so that a run depends on no other game's code.
@@ -13,7 +15,11 @@ _BUILT_IN = {
     "lostcities": "cardlab.games.lostcities:LostCities",
     "blackjack": "cardlab.games.blackjack:Blackjack",
     "casino": "cardlab.games.casino:Casino",
+    "kuhn": "cardlab.games.poker:Kuhn",
+    "leduc": "cardlab.games.poker:Leduc",
 }
+REPLACEABLE = ("kuhn", "leduc")  # Users have games of their own under these names, and theirs come first.
+_FIXED = _BUILT_IN.keys() - REPLACEABLE
 
 
 class OwnGame(catalogue.Plugin):
@@ -33,8 +39,10 @@ def _call(address: str, *arguments: Any) -> Any:
 
 
 def register(game: type[Game]) -> type[Game]:
-    """A class decorator that lists a game under its `name`. A built-in game keeps its place."""
-    if game.name not in _BUILT_IN:
+    """A class decorator that lists a game under its `name`. It replaces a built-in poker game, but no other."""
+    if not isinstance(getattr(game, "name", None), str):
+        raise CardlabError('register decorates a Game class that has a name, as in name = "nim"')
+    if game.name not in _FIXED:
         catalogue.PLUGINS[game.name] = OwnGame(game)
         user_code.note_registration(("game", game.name), game)
     return game
@@ -50,8 +58,39 @@ def find(name: object) -> type[Game]:
     if isinstance(name, str):
         if own := own_games().get(name):
             return own
+        if name not in _FIXED and (entry := _installed(name)):
+            return register(entry.load())
         if name in _BUILT_IN:
             return pkgutil.resolve_name(_BUILT_IN[name])
-        for entry in entry_points(group="cardlab.games", name=name):
-            return register(entry.load())
     raise user_code.unknown("game", name, catalogue.PLUGINS)
+
+
+def _installed(name: str) -> EntryPoint | None:
+    """Reading the installed packages takes longer than a bot's move, so a built-in name is looked for only once."""
+    return (_entry_point if name in REPLACEABLE else _entry_point.__wrapped__)(name)
+
+
+@functools.cache
+def _entry_point(name: str) -> EntryPoint | None:
+    return next(iter(entry_points(group="cardlab.games", name=name)), None)
+
+
+def origin(game: Game) -> dict[str, bool]:
+    """What a file must say besides the game's name, so that a built-in game is not confused with a user's."""
+    return {"built_in": True} if game.name in REPLACEABLE and _is_built_in(type(game)) else {}
+
+
+def find_stored(meta: Mapping[str, Any]) -> type[Game]:
+    """The game that a file names, with its `origin`."""
+    game = find(meta.get("game"))
+    if game.name in REPLACEABLE and _is_built_in(game) != bool(meta.get("built_in")):
+        raise CardlabError(
+            f"it plays your own game {game.name}, not the built-in one; pass --config-dir with its configuration"
+            if _is_built_in(game)
+            else f"it plays the built-in {game.name}, whose place your own game has taken; leave out --config-dir"
+        )
+    return game
+
+
+def _is_built_in(game: type[Game]) -> bool:
+    return _BUILT_IN.get(game.name) == f"{game.__module__}:{game.__name__}"

@@ -1,7 +1,9 @@
 """The learners, by their `agent.name`. The built-in ones are registered here, in the way that a user's is."""
 
 from cardlab.core import user_code
+from cardlab.learn import cfr as cfr  # It registers itself.
 from cardlab.learn.base import LEARNERS, Entry, Learner, Task, register_learner
+from cardlab.learn.mmd.config import MMDConfig
 from cardlab.learn.ppo.config import PPOConfig
 from cardlab.learn.tabular.config import OnPolicyConfig, QLearningConfig
 from cardlab.learn.tabular.montecarlo import MonteCarlo
@@ -24,6 +26,13 @@ def _ppo(task: Task[PPOConfig]) -> Learner:
     from cardlab.learn.ppo.learner import PPO
 
     return PPO(task, passes=fastest_passes)
+
+
+@register_learner("mmd", MMDConfig)
+def _mmd(task: Task[MMDConfig]) -> Learner:
+    from cardlab.learn.mmd.learner import MMD
+
+    return MMD(task)
 
 
 def find(name: object) -> Entry:

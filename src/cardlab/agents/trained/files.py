@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from cardlab import games
 from cardlab.agents.trained import own_code
 from cardlab.agents.trained.network import HEADS, Design, NetworkAgent, Weights, forward, split_referee, with_referee
 from cardlab.agents.trained.own_code import OwnCode
@@ -15,7 +14,7 @@ from cardlab.agents.trained.strategy import StrategyAgent
 from cardlab.agents.trained.table import TableAgent
 from cardlab.core import storage, user_code
 from cardlab.core.errors import CardlabError, shown
-from cardlab.games import abilities
+from cardlab.games import abilities, registry
 from cardlab.games.base import PLAY_MODES, Game
 
 FORMAT = storage.Format("cardlab agent", 1)
@@ -25,7 +24,7 @@ Trained = TableAgent | StrategyAgent | NetworkAgent
 
 def save(agent: Trained, path: Path) -> None:
     game = agent.trained_on
-    meta = {"game": game.name, "rules": game.options(), "rules_version": game.rules_version}
+    meta = {"game": game.name, "rules": game.options(), "rules_version": game.rules_version} | registry.origin(game)
     if (code := agent.record_code()) and code.in_agent_file:
         meta["code"] = code.meta()
     if agent.samples(game):
@@ -78,7 +77,7 @@ def _naming(path: Path) -> Iterator[None]:
 
 
 def _requirements(path: Path, meta: dict[str, Any]) -> tuple[Game, Design | None, OwnCode | None]:
-    game = games.find(meta.get("game")).from_options(meta.get("rules", {}), "rules.")
+    game = registry.find_stored(meta).from_options(meta.get("rules", {}), "rules.")
     if meta.get("rules_version") != game.rules_version:
         raise CardlabError(f"it learned version {shown(meta.get('rules_version'))} of the rules; upgrade cardlab")
     design = _design(meta["design"]) if "design" in meta else None

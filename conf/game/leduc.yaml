@@ -1,0 +1,7 @@
+# @package _global_
+defaults:
+  - override /agent: mmd
+  - override /reward: win  # the chips won
+
+game:
+  name: leduc

@@ -1,0 +1,1 @@
+"""Self-play that converges: magnetic mirror descent, with an average policy. Read learner.py first."""

@@ -1,0 +1,1 @@
+"""What Kuhn and Leduc poker add to the lab. The games themselves are in `games/poker/`."""
