@@ -1,7 +1,10 @@
 """The smoke pipeline in a temporary clone, and the wheel outside the checkout."""
 
+import csv
 import json
 import os
+import re
+import shlex
 import shutil
 import signal
 import subprocess
@@ -63,6 +66,15 @@ def test_the_smoke_pipeline(clone):
     assert json.loads(Path("outputs/blackjack/metrics.json").read_text())["games"] == 150
 
 
+def shows_the_real_settings():
+    """The guide's short form, after an experiment with another reward. params.yaml has null for the earlier one."""
+    command = re.search(r"dvc exp show .*", Path("docs/guides/pipeline.md").read_text().split("short form")[1])[0]
+    assert command.removeprefix("dvc").replace("$", "$$") in Path("Makefile").read_text()
+    rows = list(csv.DictReader(subprocess.check_output([*shlex.split(command), "--csv"], text=True).splitlines()))
+    assert {row["pipelines/resolved/lostcities.yaml:reward"] for row in rows} == {"end_diff", "win"}
+    assert "margin.mean" in rows[0] and len(rows[0]) < 16
+
+
 def test_experiments_and_a_kill_under_dvc(clone):
     edit("params.yaml", "    games: null", "    games: 60000000")
     edit("conf/config.yaml", "checkpoint_seconds: 20", "checkpoint_seconds: 0.2")
@@ -83,6 +95,7 @@ def test_experiments_and_a_kill_under_dvc(clone):
         "report",
     }
     assert "reward: win" in Path("outputs/lostcities/config.yaml").read_text()
+    shows_the_real_settings()
     baseline = run("git rev-parse HEAD").strip()
     run("dvc exp run --queue -n queued -S blackjack.agent.games=1000")
     run("dvc exp run --run-all")

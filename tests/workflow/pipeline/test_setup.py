@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 from tests.helpers import ROOT
-from tests.workflow.pipeline.clones import edit, run, stages_run
+from tests.workflow.pipeline.clones import commit, edit, run, stages_run
 
 PIPELINES = [ROOT / "dvc.yaml", *sorted(ROOT.glob("pipelines/*/dvc.yaml"))]
 LITTER = [".DS_Store", "._config.yaml", "Thumbs.db", "desktop.ini", ".x.py.swp", "x.py~", ".#x.py", "#x.py#"]
@@ -53,7 +53,7 @@ def test_a_clone_that_converts_line_ends_has_the_same_bytes(checkout):
 @pytest.mark.slow
 def test_litter_makes_nothing_stale_and_a_failed_stage_leaves_the_tree_as_it_was(clone):
     assert stages_run("dvc repro configure") == {"configure"}
-    run("git commit -qam configured")
+    commit()
     for folder in (
         "conf",
         "conf/agent",
