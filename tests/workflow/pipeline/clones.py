@@ -103,7 +103,7 @@ def touched(folder, stage):
 
 
 def declared(folder, stage):
-    """The files that DVC hashes for a stage, and those behind the `code` and `inputs` keys that it depends on."""
+    """The files that DVC hashes for a stage, and those whose hashes are in a file or key that it depends on."""
     from dvc.repo import Repo
 
     params = stage.get("params", {})
@@ -111,6 +111,8 @@ def declared(folder, stage):
     files = {folder / path for path in params} | {path for path in paths if path.is_file()}
     with Repo() as repo:
         files |= {Path(file) for path in paths if path.is_dir() for file in repo.dvcignore.find(repo.fs, str(path))}
+    for hashes in (file for file in list(files) if file.parent == folder / "outputs" / "evaluated"):
+        files |= {folder / "outputs" / hashes.stem / name for name in json.loads(hashes.read_text())}
     hashed = [keys for keys in params.values() if "code" in keys]
     if folder / "trials.jsonl" in paths:
         hashed += map(json.loads, (folder / "trials.jsonl").read_text().splitlines())
