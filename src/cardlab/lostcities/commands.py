@@ -3,14 +3,26 @@
 import json
 from argparse import Namespace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from cardlab.core.catalogue import agent_help
 from cardlab.core.commands import Commands, between
 
+if TYPE_CHECKING:
+    from cardlab.lostcities.records.saved import AnyGame
+
 
 def add(commands: Commands) -> None:
-    sub = commands.add(f"{__name__}:review", "find the mistakes in a game", agent_help(), json=True, seed=True)
-    sub.add_argument("game", type=Path, metavar="GAME", help="a saved game or a log, or - for standard input")
+    sub = commands.add(
+        f"{__name__}:review",
+        "find the mistakes in a game, or your progress over several",
+        agent_help(),
+        json=True,
+        seed=True,
+    )
+    sub.add_argument(
+        "games", nargs="+", type=Path, metavar="GAME", help="saved games or logs, oldest first; - is standard input"
+    )
     sub.add_argument("--agent", metavar="AGENT", help="the adviser (default: champion)")
 
     sub = commands.add(f"{__name__}:export", "print a saved game as a log, which holds only what its player saw")
@@ -24,20 +36,45 @@ def add(commands: Commands) -> None:
 
 def review(arguments: Namespace) -> None:
     from cardlab.agents.loading import load_agent
-    from cardlab.core.progress import progress_bar, say
-    from cardlab.lostcities.coach import advice, words
+    from cardlab.core.errors import printable
+    from cardlab.core.progress import progress_bar
+    from cardlab.lostcities.coach import advice, progress, progress_words, words
     from cardlab.lostcities.coach.review import review as go_over
-    from cardlab.lostcities.records.saved import load_record
 
-    saved = load_record(arguments.game)
-    for note in getattr(saved, "notes", ()):
-        say(note)
+    records = _read_games(arguments.games)
     with (
         load_agent(arguments.agent or "champion", seed=arguments.seed) as agent,
-        progress_bar("review", len(saved.moves), "turns") as bar,
+        progress_bar("review", sum(len(record.moves) for record in records), "turns") as bar,
     ):
-        result = go_over(saved, advice.adviser(agent, arguments.seed), bar.update)
-    print(json.dumps(result, indent=1) if arguments.json else words.describe_review(result))
+        coach = advice.adviser(agent, arguments.seed)
+        reviews = [go_over(record, coach, bar.update) for record in records]
+    if len(reviews) == 1:
+        result, describe = reviews[0], words.describe_review
+    else:
+        games = [
+            progress.Played(str(path), record.level, found["score"], found["finished"], progress.Scorecard.of(found))
+            for path, record, found in zip(arguments.games, records, reviews, strict=True)
+        ]
+        result, describe = progress.progress(games, coach.policy.name == "champion"), progress_words.describe_progress
+    print(json.dumps(result, indent=1) if arguments.json else printable(describe(result)))
+
+
+def _read_games(paths: list[Path]) -> list["AnyGame"]:
+    """All of them are checked before the first is reviewed, which takes seconds."""
+    from cardlab.core.errors import CardlabError
+    from cardlab.core.progress import say
+    from cardlab.lostcities.records.record import check_start
+    from cardlab.lostcities.records.saved import load_record
+
+    records = [load_record(path) for path in paths]
+    for path, record in zip(paths, records, strict=True):
+        try:
+            check_start(record)
+        except CardlabError as error:
+            raise CardlabError(f"{path}: {error}") from None
+        for note in getattr(record, "notes", ()):
+            say(f"{path}: {note}" if len(paths) > 1 else note)
+    return records
 
 
 def export(arguments: Namespace) -> None:

@@ -21,17 +21,19 @@ from cardlab.games.lostcities.cards import DECK, EXPEDITION, WAGER
 class Rung(NamedTuple):
     title: str
     rashness: float  # how much the temptations count; at 0 the network plays as it was trained
+    points_lost: float  # a round, by the champion's network at this level, as `benchmarks.calibration` measures it
 
 
 LADDER = {
-    "easy": Rung("Easy", 1.6),
-    "novice": Rung("Novice", 1.29),
-    "casual": Rung("Casual", 1.06),
-    "steady": Rung("Steady", 0.87),
-    "medium": Rung("Medium", 0.68),
-    "strong": Rung("Strong", 0.5),
-    "hard": Rung("Hard", 0.0),
+    "easy": Rung("Easy", 1.6, 0),
+    "novice": Rung("Novice", 1.29, 0),
+    "casual": Rung("Casual", 1.06, 0),
+    "steady": Rung("Steady", 0.87, 0),
+    "medium": Rung("Medium", 0.68, 0),
+    "strong": Rung("Strong", 0.5, 0),
+    "hard": Rung("Hard", 0.0, 0),
 }
+TITLES = {level: rung.title for level, rung in LADDER.items()} | {"full": "Full strength"}
 FIRST = "easy"  # the level of a first game
 
 
@@ -58,9 +60,8 @@ class Rash(Agent):
         self.network.check(game)
 
     def choose(self, game: Game, states: States, streams: np.ndarray) -> np.ndarray:
-        logits = self.network.evaluate(game, states, precise=True)[0]
-        owners, moves, log_probs = self.network._all_moves(game, states, logits)
-        firsts = np.searchsorted(owners, np.arange(len(states)))
+        owners, moves, probabilities = self.network.mixed_strategy(game, states)
+        log_probs, firsts = np.log(probabilities), np.searchsorted(owners, np.arange(len(states)))
         # Networks differ in how sure they are, so the bonus is in units of the best move's lead over the mean move.
         unit = np.maximum.reduceat(log_probs, firsts) - np.bincount(owners, log_probs) / np.bincount(owners)
         scores = log_probs + self.rashness * unit[owners] * temptations(moves)

@@ -1,14 +1,16 @@
 """Advice and reviews as the terminal shows them."""
 
+import re
 from typing import Any
 
 from tabulate import tabulate
 
 from cardlab.games.lostcities import LostCities
-from cardlab.games.lostcities.cards import SCORE
-from cardlab.games.lostcities.notation import describe_move
+from cardlab.games.lostcities.cards import COLOURS, SCORE
+from cardlab.games.lostcities.notation import LETTERS, describe_move
 
 _SHOWN_MISTAKES = 5
+_CARD = rf"\b[{LETTERS}](?:x|\d+)\b"
 _TITLES = {
     "hand": "your hand",
     "mine": "your expeditions",
@@ -18,23 +20,38 @@ _TITLES = {
 }
 
 
+def spelled(text: str) -> str:
+    """Cards in words: `Yx Y4 G9` becomes `yellow wager, yellow 4, green 9`."""
+
+    def in_words(cards: re.Match[str]) -> str:
+        return ", ".join(
+            f"{COLOURS[LETTERS.index(card[0])]} {card[1:].replace('x', 'wager')}" for card in cards[0].split()
+        )
+
+    return re.sub(rf"{_CARD}(?: {_CARD})*", in_words, text)
+
+
 def explain(advice: dict[str, Any], adviser: str) -> str:
     rows = [
         (
-            describe_move(row["move"]),
+            spelled(describe_move(row["move"])),
             f"{row['margin']:+z.1f} ±{row['margin_error']:.1f}",
             f"{row['win_chance']:.1%} ±{100 * row['win_chance_error']:.1f}",
             row["verdict"],
         )
         for row in advice["moves"]
     ]
-    table = tabulate(rows, ["move", "round margin", "winning chance", ""], "plain", colalign=["left", "right", "right"])
+    table = tabulate(rows, ["move", "your lead", "winning chance", ""], "plain", colalign=["left", "right", "right"])
     lines = [*_position(advice["position"], advice["deck"]), "", table, ""]
     lines += [f"Best: {describe_move(advice['move'])}.", *_indented(advice["moves"][0]["facts"])]
     if idea := advice.get("idea"):
         lines += [f"Your idea: {describe_move(idea['move'])}. {_worth(idea)}"]
         lines += _indented(idea["facts"]) if idea["verdict"] != "best" else []
-    return "\n".join([*lines, "± is one standard error. A close move is within the noise of the best one."])
+    lines += [
+        "Your lead is the one to expect at the end of this round, and ± is one standard error.",
+        "A close move is within the noise of the best one.",
+    ]
+    return spelled("\n".join(lines))
 
 
 def _position(position: dict[str, Any], deck: int) -> list[str]:
@@ -64,13 +81,16 @@ def _indented(lines: list[str], depth: int = 1) -> list[str]:
 
 
 def describe_review(result: dict[str, Any]) -> str:
-    lines = ["{} {} to {}.".format("You finished on" if result["finished"] else "The game stands at", *result["score"])]
+    lines = [line for row in result["rounds"] for line in _round(row)]
+    lines += [
+        "{} {} to {}.".format("You finished on" if result["finished"] else "The game stands at", *result["score"])
+    ]
     rows = [
         (
             row["turn"],
             row["win_chance"],
             "#" * round(20 * row["win_chance"]),
-            describe_move(row["move"]),
+            spelled(describe_move(row["move"])),
             row["verdict"],
         )
         for row in result["moves"]
@@ -78,11 +98,25 @@ def describe_review(result: dict[str, Any]) -> str:
     lines += ["", tabulate(rows, ["turn", "", "winning chance after your move", "", ""], "plain", floatfmt=".0%")]
     lines += ["", "Costliest decisions:" if result["mistakes"] else "No decision was clearly worse than the coach's."]
     for row in result["mistakes"][:_SHOWN_MISTAKES]:
-        loss = f"{row['margin_loss']:+z.1f} ±{row['margin_loss_error']:.1f}"
         lines += [
             f"  Turn {row['turn']}, holding {' '.join(row['position']['hand'])}, with {row['deck']} in the deck:",
             f"    You chose to {describe_move(row['move'])}. Better: {describe_move(row['better'])}.",
-            f"    Worth {loss} points and {row['win_chance_loss']:+z.1%} to win.",
+            f"    That gave up {row['points_lost']:z.1f} points and {row['win_chance_lost']:z.1%} of winning chance.",
             *_indented(row["ranked"][0]["facts"], 3),
         ]
-    return "\n".join([*lines, "Moves are evaluated only on what you could know. Close means within the noise."])
+    lines += ["Moves are evaluated only on what you could know. Close means within the noise."]
+    return spelled("\n".join(lines))
+
+
+def _round(row: dict[str, Any]) -> list[str]:
+    part = "" if row["played"] == 1 else f", of which {row['played']:.0%} was played"
+    yours, theirs = row["luck"]["yours"], row["luck"]["theirs"]
+    if theirs is None:
+        luck = f"The luck of your own cards {_gave(yours)}. Theirs are not known."
+    else:
+        luck = f"The luck of the cards {_gave(yours + theirs)}: {yours:+z.0f} from yours, {theirs:+z.0f} from theirs."
+    return [f"Round {row['round']}{part}: your decisions gave up {row['points_lost']:z.1f} points.", f"  {luck}"]
+
+
+def _gave(points: float) -> str:
+    return f"{'gave' if points >= 0 else 'cost'} you {abs(points):.1f} points"

@@ -159,9 +159,9 @@ class Search(Agent):
     def deal(self, game: Game, state: States, count: int, dice: np.random.Generator) -> States:
         """`count` copies of a batch of one game, with the cards that the mover cannot see dealt as it believes."""
         suits = game.rules.suits
-        with _COUNTING:
-            if suits not in self._beliefs:
-                self._beliefs[suits] = Beliefs(self.policy, suits)
+        if suits not in self._beliefs:
+            with _COUNTING:
+                self._beliefs[suits] = self._beliefs.get(suits) or Beliefs(self.policy, suits)
         return self._beliefs[suits].deal(game, state, count, dice)
 
     def _handicaps(self, priors: dict[int, float]) -> dict[int, float]:

@@ -2,15 +2,15 @@
 
 from typing import Any
 
-import numpy as np
 from fastapi import APIRouter, HTTPException
 
 from cardlab.core.errors import CardlabError
 from cardlab.games.base import States
 from cardlab.games.lostcities import LostCities
 from cardlab.lostcities.coach import advice
-from cardlab.lostcities.coach.kept import KeptRanking
-from cardlab.lostcities.coach.review import decision
+from cardlab.lostcities.coach.kept import Answers
+from cardlab.lostcities.coach.luck import luck
+from cardlab.lostcities.coach.review import decision, own_turns
 from cardlab.lostcities.records.record import Record, check_start, position_name
 from cardlab.lostcities.records.saved import AnyGame
 from cardlab.lostcities.search.agent import Search
@@ -35,8 +35,8 @@ def coach_routes(games: Games, coach: Search) -> APIRouter:
         check_start(record)
         return record
 
-    def ranking(name: str) -> KeptRanking:
-        return KeptRanking(coach, games.review_path(name))
+    def answers(name: str) -> Answers:
+        return Answers(coach, games.review_path(name))
 
     def advise(game: LostCities, state: States, idea: int | None = None) -> dict[str, Any]:
         moves = advice.rank(coach, game, state, [] if idea is None else [idea])
@@ -55,10 +55,10 @@ def coach_routes(games: Games, coach: Search) -> APIRouter:
     @router.get("/games/{name}/steps")
     def steps(name: str) -> dict[str, Any]:
         """The table after each turn, and the decisions that are evaluated already."""
-        record, kept = games.load(name), ranking(name)
+        record, kept = games.load(name), answers(name)
         states = record.replay()
-        mine = np.flatnonzero(states["mover"][:-1] == record.seat).tolist()
-        ready = [turn for turn in mine if kept.has(record.game, states[turn : turn + 1], [record.moves[turn]])]
+        mine = own_turns(record, states)
+        ready = [turn for turn in mine if kept.has(record.game, states[turn : turn + 1], record.moves[turn])]
         try:
             check_start(record)
         except CardlabError:  # Verdicts on an impossible game mean nothing. The page asks anew, and is told why.
@@ -76,6 +76,10 @@ def coach_routes(games: Games, coach: Search) -> APIRouter:
         states = record.replay()
         if not 1 <= turn <= len(record.moves) or states["mover"][turn - 1] != record.seat:
             raise HTTPException(404, f"turn {turn} is no decision of yours")
-        return decision(record, states, turn - 1, ranking(name))
+        return decision(record, states, turn - 1, answers(name))
+
+    @router.get("/games/{name}/luck")
+    def luck_by_round(name: str, at: str | None = None) -> dict[int, Any]:
+        return {number: found._asdict() for number, found in luck(load_at(name, at), coach).items()}
 
     return router
