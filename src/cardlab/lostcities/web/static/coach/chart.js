@@ -4,7 +4,7 @@ import { percent, svg } from "../dom.js";
 
 const [WIDTH, HEIGHT, LEFT, EDGE] = [330, 64, 36, 7];
 
-/** `rows` are the decisions judged so far, in a game of so many `turns`. `pick` is called with one of them. */
+/** `rows` are the decisions evaluated so far, in a game of so many `turns`. `pick` is called with one of them. */
 export function chart(rows, turns, ends, now, pick) {
   const x = (turn) => LEFT + (turn * (WIDTH - LEFT - EDGE)) / Math.max(1, turns);
   const y = (chance) => EDGE + (1 - chance) * (HEIGHT - 2 * EDGE);

@@ -1,92 +1,123 @@
 // The analysis board: any game step by step with the coach's review, other moves to try, and mistakes as puzzles.
+// Its address is NAME/review for the result, NAME/review/TURN for a step, and NAME/review/TURN/puzzle.
 
 import { guarded } from "../api.js";
 import { $, button, el, keepingFocus, put } from "../dom.js";
 import { edit } from "../follow/setup.js";
-import { ask, askForGame, go, leavePosition } from "../table/asking.js";
+import { recall, remember } from "../memory.js";
+import { ask, askForGame, go, leavePosition, patiently } from "../table/asking.js";
 import { drawTable } from "../table/board.js";
 import { moveWords, turnWords } from "../table/cards.js";
 import { Choice } from "../table/choice.js";
 import { showPlayOn } from "../table/sheets.js";
 import { verdict } from "../table/summary.js";
-import { loss, positionOf, sameMove, suggestion, suggestions, thinking } from "./advice.js";
+import { adviceOn, facts, loss, refusal, sameMove, suggestion, suggestions, thinking } from "./advice.js";
 import { chart } from "./chart.js";
+import { mistakesIn, result } from "./result.js";
 
 const AT_ONCE = 2; // decisions that the coach is asked about
-const SHOWN_MISTAKES = 5;
 
-let game, steps;
+let game, steps, luck;
 let decisions; // by the number of turns before each
+let failure; // why the review cannot go on
 let turn, choice;
+let atResult; // until the player takes a step, the result stands above the decision in view
 let advice; // at the game's end, if the player is to move there
-let tried; // a move of the player's own, and its value once that has come
-let puzzle; // {rows, index, revealed}, or null
+let tried; // a move of the player's own, and its value or an error once that has come
+let puzzle; // {rows, index, back, revealed, move}, or null; a row is a {game, turn}, and `back` is where Done leads
 
-export async function open(name, at) {
-  const whole = await ask(`games/${name}/steps`);
+export async function open(name, at, part) {
+  const whole = await patiently(ask, `games/${name}/steps`);
   ({ game, steps } = whole);
-  decisions = new Map(whole.decisions.map((row) => [row.turn - 1, row]));
-  step(Number(at) || 0);
+  [decisions, luck, failure] = [new Map(whole.decisions.map((row) => [row.turn - 1, row])), null, null];
+  if (part === "puzzle" && mine().includes(Number(at))) resumePuzzle(Number(at));
+  else step(at ? Number(at) || 0 : null);
   const waiting = mine().filter((before) => !decisions.has(before));
-  await Promise.all(Array.from({ length: AT_ONCE }, () => evaluate(waiting)));
+  await Promise.all([mine().length && findLuck(), ...Array.from({ length: AT_ONCE }, () => evaluate(waiting))]).catch((error) => {
+    failure = refusal(error).error;
+    waiting.length = 0;
+    draw();
+  });
 }
 
 const mine = () => steps.slice(0, -1).filter((view) => view.my_turn).map((view) => view.turn);
 const evaluated = () => [...decisions.values()].sort((a, b) => a.turn - b.turn);
-const mistakes = () => evaluated().filter((row) => row.verdict === "mistake").sort((a, b) => b.cost - a.cost);
+const mistakes = () => mistakesIn(evaluated());
+
+async function findLuck() {
+  luck = await patiently(askForGame, `games/${game.name}/luck?at=${game.at}`);
+  drawProgress();
+}
 
 /** The decision in view goes first. Leaving the game abandons the request, and with it this loop. */
 async function evaluate(waiting) {
   while (waiting.length) {
     const [before] = waiting.splice(Math.max(0, waiting.indexOf(turn)), 1);
-    decisions.set(before, await askForGame(`games/${game.name}/review/${before + 1}?at=${game.at}`));
+    decisions.set(before, await patiently(askForGame, `games/${game.name}/review/${before + 1}?at=${game.at}`));
     if (before === turn) draw();
     else drawProgress();
   }
 }
 
+/** Show the table after so many turns. With null, show the result. */
 function step(to, asPuzzle = null) {
   leavePosition();
-  [turn, puzzle, tried, advice] = [Math.max(0, Math.min(Math.round(to), game.turn)), asPuzzle, null, null];
+  [turn, atResult, puzzle, tried, advice] = [Math.max(0, Math.min(Math.round(to ?? 0), game.turn)), to === null, asPuzzle, null, null];
   const view = steps[turn];
   choice = new Choice(view.hand, view.legal, draw, attempt);
   draw();
   $("side").scrollTop = 0;
   if (turn === game.turn && view.my_turn) advise();
-  history.replaceState(null, "", `#${game.name}/review/${turn}`);
+  history.replaceState(null, "", `#${game.name}/review${atResult ? "" : `/${turn}`}${puzzle ? "/puzzle" : ""}`);
 }
 
 const advise = guarded(async () => {
-  advice = await ask("advice", { position: positionOf(steps[turn]) });
+  advice = await adviceOn(steps[turn]);
   draw();
 });
 
 const attempt = guarded(async (move) => {
   const known = (decisions.get(turn)?.ranked ?? advice?.moves)?.find((row) => sameMove(row.move, move));
-  const own = (tried = { move, row: known });
+  const own = (tried = { move, idea: known });
+  if (puzzle) notePuzzle({ move });
   choice.pick(null);
   $("side").scrollTop = 0;
-  own.row ??= (await ask("advice", { position: positionOf(steps[turn]), move })).idea;
-  if (puzzle && tried === own && own.row.verdict !== "worse") puzzle.revealed = true;
+  if (!known) Object.assign(own, await adviceOn(steps[turn], move), { move });
+  if (puzzle && tried === own && own.idea && own.idea.verdict !== "worse") notePuzzle({ revealed: true });
   draw();
 });
 
-function pose(rows, index) {
-  if (index < rows.length) step(rows[index].turn - 1, { rows, index, revealed: false });
-  else step(turn);
+/** Go to one of a list of mistakes, which may be of several games, and ask for a better move. */
+export function pose(rows, index, back) {
+  remember("puzzle", { rows, index, back });
+  go(`${rows[index].game}/review/${rows[index].turn - 1}/puzzle`);
 }
 
+/** An address that this tab has not posed, such as a bookmark, is a list of one. */
+function resumePuzzle(before) {
+  const [kept, row] = [recall("puzzle"), { game: game.name, turn: before + 1 }];
+  const isKept = kept?.rows[kept.index].game === row.game && kept.rows[kept.index].turn === row.turn;
+  step(before, isKept ? kept : { rows: [row], index: 0 });
+  if (puzzle.move) attempt(puzzle.move);
+}
+
+const notePuzzle = (news) => remember("puzzle", Object.assign(puzzle, news));
+
 function nextMistake() {
-  const turns = evaluated().filter((row) => row.verdict === "mistake").map((row) => row.turn - 1);
-  if (turns.length) step(turns.find((before) => before > turn) ?? turns[0]);
+  const turns = mistakes().map((row) => row.turn - 1).sort((a, b) => a - b);
+  if (turns.length) step(turns.find((before) => atResult || before > turn) ?? turns[0]);
 }
 
 function outcome() {
-  if (!tried.row) return thinking();
-  const { row } = tried;
-  const words = { best: "The coach's own move.", close: `Close to the best: ${loss(row)}.`, worse: `Worse than the best: ${loss(row)}.` };
-  const heading = !puzzle ? "Your try" : row.verdict === "worse" ? "Not yet" : "Solved";
-  return el("div", { id: "tried" }, el("h3", {}, heading), el("p", {}, words[row.verdict]), suggestion(row));
+  const { idea, error } = tried;
+  if (!idea) return thinking(error);
+  const words = {
+    best: "The coach's own move.",
+    close: "Close to the best: the coach cannot tell them apart.",
+    worse: `Worse than the best: it gives up ${loss(idea.margin_loss, idea.win_chance_loss)}.`,
+  };
+  const heading = !puzzle ? "Your try" : idea.verdict === "worse" ? "Not yet" : "Solved";
+  return el("div", { id: "tried" }, el("h3", {}, heading), el("p", {}, words[idea.verdict]), suggestion(idea));
 }
 
 function decision() {
@@ -94,59 +125,54 @@ function decision() {
   if (puzzle && !puzzle.revealed) return el("p", {}, "You made a mistake here. Find a better move, and make it on the board.");
   if (view.done) return el("p", {}, verdict(view));
   if (!view.my_turn) return el("p", {}, turn < game.turn ? ["Next, they ", turnWords(steps[turn + 1].recent.at(-1)), "."] : view.hand.length ? "It is their turn. The coach advises once they have moved." : "The game goes no further yet.");
-  if (turn === game.turn) return advice ? suggestions(advice.moves) : thinking();
+  if (turn === game.turn) return advice?.moves ? suggestions(advice.moves) : thinking(advice?.error);
   const chosen = el("p", {}, "You chose to ", moveWords(steps[turn + 1].recent.at(-1)), ".");
-  if (!row) return [chosen, thinking()];
+  if (!row) return [chosen, thinking(failure)];
   return [chosen, el("p", { class: row.verdict }, {
     best: "The coach would do the same.",
     close: "That is close to the coach's move.",
-    mistake: [`A mistake: ${loss(row)}. Better: `, moveWords(row.better), "."],
-  }[row.verdict]), row.verdict !== "best" && el("p", { class: "facts" }, el("b", {}, "On yours: "), row.facts.join(" ")), suggestions(row.ranked)];
+    mistake: [`A mistake: it gave up ${loss(row.points_lost, row.win_chance_lost)}. Better: `, moveWords(row.better), "."],
+  }[row.verdict]), row.verdict !== "best" && el("p", { class: "facts" }, el("b", {}, "On yours: "), facts(row)), suggestions(row.ranked)];
 }
 
-function progress() {
-  const [rows, total] = [evaluated(), mine().length];
-  return [
-    chart(rows, game.turn, game.finished_rounds.map((round) => round.turn), turn, (row) => step(row.turn - 1)),
-    rows.length < total && el("progress", { value: rows.length, max: total, "aria-label": `${rows.length} of ${total} decisions evaluated` }),
-  ];
-}
+const chances = () => chart(evaluated(), game.turn, game.finished_rounds.map((round) => round.turn), turn, (row) => step(row.turn - 1));
 
 function overview() {
-  const count = (name) => evaluated().filter((row) => row.verdict === name).length;
+  const [rows, total] = [evaluated(), mine().length];
   return [
-    el("h3", {}, `${decisions.size} of ${mine().length} decisions evaluated`),
-    el("p", {}, `The coach's own move: ${count("best")}. Close: ${count("close")}. Mistakes: ${count("mistake")}.`),
-    el("ol", { id: "mistakes" }, mistakes().slice(0, SHOWN_MISTAKES).map((row) => el("li", {},
-      button(`mistake-${row.turn}`, `Turn ${row.turn}`, () => step(row.turn - 1)), " Better: ", moveWords(row.better), el("small", {}, `Yours: ${loss(row)}`)))),
-    el("p", { class: "quiet" }, "Moves are evaluated only on what you could know. Close means within the noise; ± is one standard error."),
+    failure ? thinking(failure) : rows.length < total && el("progress", { value: rows.length, max: total, "aria-label": `${rows.length} of ${total} decisions evaluated` }),
+    result(rows, total, luck, (row) => step(row.turn - 1)),
   ];
 }
 
 /** Only what a new verdict changes, so that a click on the board is not lost under a redraw. */
 function drawProgress() {
-  if (!$("progress")) return;
-  put($("progress"), progress());
+  if (!$("overview")) return;
+  put($("chances"), chances());
   keepingFocus(() => put($("overview"), overview()));
-  $("puzzles").disabled = !mistakes().length;
+  $("puzzles").disabled = $("next-mistake").disabled = !mistakes().length;
 }
 
 function controls() {
+  const view = steps[turn];
+  const playOn = button("play-on", "Play on", guarded(() => showPlayOn(game, view, tried?.move)), { disabled: view.done || !view.hand.length, title: "From here, against the agent" });
   if (puzzle) {
-    const { rows, index } = puzzle;
+    const { rows, index, back } = puzzle;
     return [
-      button("reveal", "Show the answer", () => draw(puzzle.revealed = true), { disabled: puzzle.revealed }),
-      button("next-puzzle", "Next puzzle", () => pose(rows, index + 1), { disabled: index + 1 === rows.length }),
-      button("leave-puzzles", "Done", () => step(turn)),
+      button("reveal", "Show the answer", () => draw(notePuzzle({ revealed: true })), { disabled: puzzle.revealed }),
+      button("next-puzzle", "Next puzzle", () => pose(rows, index + 1, back), { disabled: index + 1 === rows.length }),
+      playOn,
+      button("leave-puzzles", "Done", () => (back ? go(back) : step(turn))),
     ];
   }
-  const view = steps[turn];
   const to = (id, text, target, title) => button(id, text, () => step(target), { disabled: target < 0 || target > game.turn || target === turn, title, "aria-label": title });
+  const none = !mistakes().length;
   return [
     to("first", "«", 0, "The start (Home)"), to("previous", "‹", turn - 1, "A turn back (←)"),
     to("next", "›", turn + 1, "A turn on (→)"), to("last", "»", game.turn, "The end (End)"),
-    button("puzzles", "Puzzles", () => pose(mistakes(), 0), { disabled: !mistakes().length, title: "Your mistakes, to play again" }),
-    button("play-on", "Play on", guarded(() => showPlayOn(game, view)), { disabled: view.done || !view.hand.length, title: "From here, against the agent" }),
+    button("next-mistake", "Next mistake", nextMistake, { disabled: none, title: "Go to your next mistake (M)" }),
+    button("puzzles", "Puzzles", () => pose(mistakes().map((row) => ({ game: game.name, turn: row.turn })), 0), { disabled: none, title: "Your mistakes, to play again" }),
+    playOn,
     button("edit", "Edit", () => edit(view), { title: "Set up a position from this one" }),
     button("leave-review", "Exit", () => go(game.name), { title: "Back to the game" }),
   ];
@@ -156,6 +182,8 @@ function draw() {
   const view = steps[turn];
   const reviewing = !puzzle && mine().length > 0;
   const next = turn < game.turn ? `Turn ${turn + 1} of ${game.turn}` : view.done ? "The end" : `Turn ${turn + 1}`;
+  const summary = reviewing && el("div", { id: "overview" }, overview());
+  const here = [reviewing && el("div", { id: "chances" }, chances()), el("div", { id: "decision" }, decision())];
   drawTable(view, choice, {
     mode: "review",
     state: view.my_turn ? "mine" : "theirs",
@@ -164,12 +192,7 @@ function draw() {
     title: puzzle ? `Puzzle ${puzzle.index + 1} of ${puzzle.rows.length}` : next,
     prompt: choice.card ? choice.prompt(view.deck) : view.my_turn ? "Pick a card to try a move." : !view.done && "Their turn.",
     controls: controls(),
-    side: [
-      tried && outcome(),
-      reviewing && el("div", { id: "progress" }, progress()),
-      el("div", { id: "decision" }, decision()),
-      reviewing && el("div", { id: "overview" }, overview()),
-    ],
+    side: [tried && outcome(), atResult ? [summary, here] : [here, summary]],
   });
 }
 
