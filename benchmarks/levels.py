@@ -1,4 +1,4 @@
-"""The steps of the ladder: each level against the one below it, on paired deals of one round.
+"""The steps of the ladder: each level against the next and against hard, on paired deals.
 
 python -m benchmarks.levels [--deals 2000] [--suits 5] [--seed 14]
 
@@ -26,7 +26,8 @@ def main() -> None:
     arguments = parser.parse_args()
     game, deals = LostCities(Rules(suits=arguments.suits)), spawn(arguments.seed, Purpose.ARENA, arguments.deals)
     agents = {level: rung_agent(champion(), level) for level in LADDER} | {"heuristic": load("heuristic")}
-    for below, above in [*itertools.pairwise(LADDER), ("heuristic", "medium")]:
+    pairs = [*itertools.pairwise(LADDER), *((level, "hard") for level in list(LADDER)[:-2]), ("heuristic", "medium")]
+    for below, above in pairs:
         with threadpool_limits(1):
             result = Duel(game, agents[above], agents[below]).play(deals).summary()
         outcome = f"wins {percent(result['win_rate'])}, margin {points(result['margin'])}"

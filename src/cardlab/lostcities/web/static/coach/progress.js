@@ -35,7 +35,7 @@ async function watch() {
 }
 
 /** Until another game is reviewed only the bar moves, so that no tap is lost under a redraw. */
-function show(summary, whole) {
+function show(summary, isNews) {
   shown = summary;
   if (!$("progress").open) $("progress").showModal();
   const { games_left: left, reviewed, decisions } = summary.work;
@@ -43,7 +43,7 @@ function show(summary, whole) {
     el("progress", { value: reviewed, max: decisions, "aria-label": `${reviewed} of ${decisions} decisions evaluated` }),
     el("small", {}, `The coach has ${counted(left, "game")} left to review. It goes on while you play.`),
   ]);
-  if (whole) keepingFocus(() => put($("progress-body"), summary.recent ? [figure(), kinds(), levels()] : [waiting(), summary.record.length > 0 && levels()], games()));
+  if (isNews) keepingFocus(() => put($("progress-body"), summary.recent ? [figure(), kinds(), levels()] : [waiting(), summary.record.length > 0 && levels()], games()));
 }
 
 const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;

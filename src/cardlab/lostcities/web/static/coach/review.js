@@ -82,7 +82,7 @@ const attempt = guarded(async (move) => {
   if (puzzle) notePuzzle({ move });
   choice.pick(null);
   $("side").scrollTop = 0;
-  if (!known) Object.assign(own, await adviceOn(steps[turn], move), { move });
+  if (!known) ({ idea: own.idea, error: own.error } = await adviceOn(steps[turn], move));
   if (puzzle && tried === own && own.idea && own.idea.verdict !== "worse") notePuzzle({ revealed: true });
   draw();
 });
