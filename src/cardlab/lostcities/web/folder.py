@@ -51,6 +51,9 @@ class Games:
     def review_path(self, name: str) -> Path:
         return self.folder / "reviews" / self.path(name).name
 
+    def scorecard_path(self, name: str) -> Path:
+        return self.folder / "scorecards" / self.path(name).name
+
     def _edits_path(self, name: str) -> Path:
         return self.folder / "edits" / self.path(name).name
 
@@ -147,6 +150,7 @@ class Games:
     def delete(self, name: str) -> None:
         with self._writing():
             self.review_path(name).unlink(missing_ok=True)
+            self.scorecard_path(name).unlink(missing_ok=True)
             self._edits_path(name).unlink(missing_ok=True)
             self.path(name).unlink()
             self._friend_mark(name).unlink(missing_ok=True)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from fastapi import APIRouter, HTTPException
+from fastapi import APIRouter, Depends, HTTPException
 from fastapi.responses import JSONResponse
 
 from cardlab.agents.base import Agent
@@ -25,10 +25,12 @@ from cardlab.lostcities.records.record import write_log
 from cardlab.lostcities.records.saved import AnyGame, SavedGame, read_record
 from cardlab.lostcities.search.agent import Search
 from cardlab.lostcities.web import bodies
+from cardlab.lostcities.web.background import Reviewer, Traffic
 from cardlab.lostcities.web.coach_routes import at_my_turn, coach_routes
 from cardlab.lostcities.web.folder import Games, check_position
 from cardlab.lostcities.web.levels import Level, levels
 from cardlab.lostcities.web.log_routes import followed_view, log_routes
+from cardlab.lostcities.web.progress_routes import progress_routes
 from cardlab.lostcities.web.view import view
 
 
@@ -45,7 +47,9 @@ def _read_my_move(saved: SavedGame, move: dict[str, str]) -> int:
 
 def routes(folder: Path, levels: dict[str, Level], first: str, coach: Search) -> APIRouter:
     """`first` is the level that a first game is offered at."""
-    router, games = APIRouter(prefix="/api"), Games(folder)
+    games, traffic = Games(folder), Traffic()
+    router = APIRouter(prefix="/api", dependencies=[Depends(traffic.request)])
+    router.include_router(progress_routes(Reviewer(games, coach, traffic)))
     router.include_router(coach_routes(games, coach))
     router.include_router(log_routes(games))
     thinking = threading.Lock()  # An outside bot answers one position at a time.

@@ -15,7 +15,6 @@ let shown; // the server's last summary
 
 export async function open() {
   show(await patiently(ask, "progress"), true);
-  $("progress-title").focus();
   await watch();
 }
 

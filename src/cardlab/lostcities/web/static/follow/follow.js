@@ -3,7 +3,7 @@
 import { abandoned, guarded, report } from "../api.js";
 import { $, button, el } from "../dom.js";
 import { recall, remember } from "../memory.js";
-import { positionOf, suggestions, thinking } from "../coach/advice.js";
+import { adviceOn, suggestions, thinking } from "../coach/advice.js";
 import { ask, change, go, leavePosition } from "../table/asking.js";
 import { drawTable } from "../table/board.js";
 import { chip, colours, fits, inOrder } from "../table/cards.js";
@@ -151,7 +151,7 @@ const advise = guarded(async () => {
   if (advice) return enter(view, line, null, mine);
   advice = {};
   draw();
-  advice = await ask("advice", { position: positionOf(view) });
+  advice = await adviceOn(view);
   draw();
 });
 
@@ -194,7 +194,7 @@ function draw() {
     hint: advice?.move,
     title: correcting() ? `Correcting ${dealing ? "the hand" : `turn ${view.turn + 1}`}` : (game.done && game.opponent) || `Following: turn ${view.turn + 1}`,
     prompt: prompt(),
-    side: advice && !choice.to ? (advice.moves ? suggestions(advice.moves) : thinking()) : grid,
+    side: advice && !choice.to ? (advice.moves ? suggestions(advice.moves) : thinking(advice.error)) : grid,
     controls: [
       correcting() ? button("stop-correcting", "Cancel", () => open(game)) : button("undo", "Undo", undo, { disabled: !canUndo(), title: "Take back your last edit (U)" }),
       button("redo", "Redo", redo, { disabled: !canRedo(), title: "Make it again (Shift+U)" }),
