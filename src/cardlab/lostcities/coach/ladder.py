@@ -21,17 +21,17 @@ from cardlab.games.lostcities.cards import DECK, EXPEDITION, WAGER
 class Rung(NamedTuple):
     title: str
     rashness: float  # how much the temptations count; at 0 the network plays as it was trained
-    points_lost: float  # a round, by the champion's network at this level, as `benchmarks.calibration` measures it
+    points_lost: int  # a round: its gap to hard in `benchmarks.levels`, plus hard's own in `benchmarks.calibration`
 
 
 LADDER = {
-    "easy": Rung("Easy", 1.6, 0),
-    "novice": Rung("Novice", 1.29, 0),
-    "casual": Rung("Casual", 1.06, 0),
-    "steady": Rung("Steady", 0.87, 0),
-    "medium": Rung("Medium", 0.68, 0),
-    "strong": Rung("Strong", 0.5, 0),
-    "hard": Rung("Hard", 0.0, 0),
+    "easy": Rung("Easy", 1.6, 72),
+    "novice": Rung("Novice", 1.29, 62),
+    "casual": Rung("Casual", 1.06, 50),
+    "steady": Rung("Steady", 0.87, 35),
+    "medium": Rung("Medium", 0.68, 21),
+    "strong": Rung("Strong", 0.5, 11),
+    "hard": Rung("Hard", 0.0, 2),
 }
 TITLES = {level: rung.title for level, rung in LADDER.items()} | {"full": "Full strength"}
 FIRST = "easy"  # the level of a first game
