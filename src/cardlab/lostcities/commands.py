@@ -5,8 +5,9 @@ from argparse import Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cardlab.core.catalogue import agent_help
+from cardlab.core.catalogue import agent_help, built_in_agents
 from cardlab.core.commands import Commands, between
+from cardlab.core.errors import CardlabError, printable
 
 if TYPE_CHECKING:
     from cardlab.lostcities.records.saved import AnyGame
@@ -25,8 +26,9 @@ def add(commands: Commands) -> None:
     )
     sub.add_argument("--agent", metavar="AGENT", help="the adviser (default: champion)")
 
-    sub = commands.add(f"{__name__}:export", "print a saved game as a log, which holds only what its player saw")
-    sub.add_argument("game", type=Path, metavar="GAME")
+    sub = commands.add(f"{__name__}:export", "print a saved game as a log, or write the table as one HTML file")
+    sub.add_argument("source", metavar="GAME|AGENT", help="a saved game or, with --html, champion or a run folder")
+    sub.add_argument("--html", type=Path, metavar="FILE", help="write a page on which anyone can play AGENT")
 
     arena = commands["arena"]
     arena.add_argument("--suits", type=int, choices=[5, 6], help="Lost Cities' colours (default: 5)")
@@ -78,7 +80,18 @@ def _read_games(paths: list[Path]) -> list["AnyGame"]:
 
 
 def export(arguments: Namespace) -> None:
+    from cardlab.agents.loading import load_agent
     from cardlab.lostcities.records.record import write_log
     from cardlab.lostcities.records.saved import load_record
 
-    print(write_log(load_record(arguments.game)), end="")
+    source = Path(arguments.source)
+    if arguments.html:
+        from cardlab.lostcities.export.page import export_page
+
+        with load_agent(arguments.source) as agent:
+            size = export_page(agent, arguments.html)
+        print(printable(f"The table is in {arguments.html} ({size / 1e6:.2f} MB). Open it in a browser."))
+    elif source.is_dir() or source.suffix == ".npz" or (arguments.source in built_in_agents() and not source.exists()):
+        raise CardlabError(f"{source} is not a saved game; to export an agent, add --html FILE")
+    else:
+        print(write_log(load_record(source)), end="")

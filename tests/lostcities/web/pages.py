@@ -9,6 +9,23 @@ import cardlab
 from cardlab.games.lostcities.positions import FIELDS
 from tests.lostcities.web.calls import SAVED, as_upload
 
+# What lies outside the window, under something else, or is a card's number that is cut off or tiny.
+FAULTS = """(selector) => {
+  const parts = [...document.querySelectorAll(selector)];
+  const faults = parts.length ? [] : ["nothing matches"];
+  const { scrollWidth, scrollHeight } = document.documentElement;
+  if (scrollWidth > innerWidth || scrollHeight > innerHeight) faults.push("the page scrolls");
+  for (const part of parts) {
+    const box = part.getBoundingClientRect(), owner = part.closest(".card") ?? part;
+    const [across, down] = [box.left + box.width / 2, box.top + box.height / 2];
+    const points = [[across, box.top + 2], [across, box.bottom - 2], [box.left + 2, down], [box.right - 2, down]];
+    const covered = points.some(([x, y]) => !owner.contains(document.elementFromPoint(x, y)));
+    if (covered || parseFloat(getComputedStyle(part).fontSize) < 11) faults.push(part.outerHTML.slice(0, 70));
+  }
+  return faults;
+}"""
+TABLE = "header button, #hand button, #controls button, #prompt, #known .chip, #scores td, .tally, .count, .stack b"
+
 
 def load(page, turns=None):
     """The stored game after so many turns, against the heuristic. Returns its name."""

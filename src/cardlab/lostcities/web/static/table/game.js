@@ -64,11 +64,12 @@ function show(next) {
   draw();
 }
 
-/** The hint lights up a move. It never touches the card that the player has picked. */
+/** The hint lights up a move, until it is asked for again. It never touches the card that the player has picked. */
 const hint = guarded(async () => {
-  if (busy || !view.my_turn || advice) return;
-  advice = {};
+  if (busy || !view.my_turn || (advice && !advice.moves)) return;
+  advice = advice ? null : {};
   draw();
+  if (!advice) return;
   try {
     advice = await ask(`games/${view.name}/hint?at=${view.at}`);
     draw();
@@ -98,8 +99,8 @@ function draw() {
     controls: [
       button("undo", "Undo", undo, { disabled: busy || !view.can_undo, title: "Take back your last move (U)" }),
       button("redo", "Redo", redo, { disabled: busy || !canRedo, title: "Make it again (Shift+U)" }),
-      button("hint", "Hint", hint, { disabled: busy || !view.my_turn, title: "Ask the coach (H)" }),
-      button("analyse", "Review", review, { title: "Step through the game with the coach (A)" }),
+      button("hint", advice?.moves ? "Hide hint" : "Hint", hint, { disabled: busy || !view.my_turn, title: "Light up a good move (H)" }),
+      button("analyse", "Review", review, { title: "Step through the game (A)" }),
       button("open-save", "Save", () => showSave(view)),
     ],
   });

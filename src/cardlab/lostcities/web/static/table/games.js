@@ -11,8 +11,10 @@ let latest = null; // of the requests for another game
 
 export async function chooseGame() {
   const setup = await api("setup", undefined, { quiet: true });
-  const { level } = $("new-form").elements;
+  const { level, suits } = $("new-form").elements;
   put(level, levelOptions(setup.levels, level.value || setup.level));
+  for (const option of suits.options) option.disabled = setup.suits?.includes(Number(option.value)) === false;
+  if (suits.selectedOptions[0].disabled) suits.value = setup.suits[0];
   list(setup);
   $("folder").textContent = setup.folder ? `Every move is saved as you play, in ${setup.folder}` : "";
   if (!$("new").open) $("new").showModal();

@@ -6,8 +6,10 @@ import { go, staying } from "./asking.js";
 import { chip, colours, ofColour, turnWords, working } from "./cards.js";
 import { downloads } from "./files.js";
 
-export function verdict({ score: [mine, theirs], done }) {
-  const words = done ? ["You lose", "A draw", "You win"] : ["You trail", "Level", "You lead"];
+/** `player` names a friend whose game it is. */
+export function verdict({ score: [mine, theirs], done, player }) {
+  const who = (verb) => (player ? `${player} ${verb}s` : `You ${verb}`);
+  const words = done ? [who("lose"), "A draw", who("win")] : [who("trail"), "Level", who("lead")];
   return `${words[Math.sign(mine - theirs) + 1]}, ${points(mine)} to ${points(theirs)}.`;
 }
 
@@ -38,12 +40,12 @@ export function showSummary(view, justEnded = false) {
       table(view, round),
       el("p", { class: "quiet" }, "An expedition scores its sum less 20, once more for each wager, and 20 for eight cards or more."),
       el("form", { method: "dialog", class: "buttons" }, view.done ? [
-        el("button", { id: "open-review", class: "primary", onclick: () => go(`${view.name}/review`) }, "Review my moves"),
+        !view.player && el("button", { id: "open-review", class: "primary", onclick: () => go(`${view.name}/review`) }, "Review my moves"),
         el("button", { onclick: () => $("open-new").click() }, "New game"),
         el("button", {}, "Close"),
         downloads(view),
       ] : el("button", { id: justEnded ? "next-round" : null, class: "primary" }, justEnded ? "Next round" : "Close")));
-    dialog.querySelector(".primary").focus({ preventScroll: true });
+    dialog.querySelector("form button").focus({ preventScroll: true });
   }
 
   if (!dialog.open) dialog.showModal();
@@ -53,11 +55,9 @@ export function showSummary(view, justEnded = false) {
 
 /** Between two rounds of a match, show the result until the player has closed it once. A reload does not close it. */
 export async function showRoundEnd(view) {
-  const last = view.finished_rounds.at(-1);
-  const seen = `${view.name} ${view.at}`;
-  if (view.done || last?.turn !== view.turn || recall("result seen") === seen) return;
-  await staying(showSummary(view, true));
-  remember("result seen", seen);
+  const result = !view.done && view.finished_rounds.at(-1)?.turn === view.turn ? `${view.name} ${view.turn}` : null;
+  if (result && result !== recall("result seen")) await staying(showSummary(view, true));
+  remember("result seen", result);
 }
 
 function table(view, round) {
