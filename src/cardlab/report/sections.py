@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 from cardlab.arena.stats.formatting import points
+from cardlab.arena.stats.intervals import Estimate
 from cardlab.arena.stats.verdicts import verdict
 from cardlab.core import catalogue
 from cardlab.report import background, curves, duels, measures
@@ -18,6 +19,10 @@ _LEARNERS = {
     "sarsa": f"SARSA, which {_TABLE}",
     "montecarlo": f"Monte Carlo control, which {_TABLE}",
     "ppo": "PPO (proximal policy optimisation), which trains a neural network to prefer the moves that went well",
+    "mmd": "magnetic mirror descent, which improves a neural network in small, damped steps, and keeps the average "
+    "of all the strategies on the way",
+    "cfr": "CFR+ (counterfactual regret minimisation), which goes over every way that the game can go, and prefers "
+    "the moves that would have won more",
 }
 
 
@@ -47,7 +52,7 @@ def build(run: Run, deals: int | None = None) -> dict[str, Any]:
     shared = (
         _two_seats(run, about, deals) if game.seats == 2 else _one_seat(run, about, isinstance(plugin, AddsSection))
     )
-    unit = f"{about.episode}s" if "games" in run.config["agent"] else "turns"
+    unit = curves.unit_of(run, about.episode)
     title, name = plugin.title, run.folder.resolve().name
     start = run.config["agent"].get("init")
     return {
@@ -87,10 +92,10 @@ def _two_seats(run: Run, about: Background, deals: int | None) -> Section:
     matches = {key.removeprefix("vs_"): duel for key, duel in run.metrics.items() if key.startswith("vs_")}
     itself = matches.pop("itself", None)  # Between copies of one agent, paired deals always come out even.
     yardsticks = {"heuristic": "the heuristic player"}
-    if champion := background.champion(game):
+    if (champion := background.champion(game)) and champion.name not in matches:
         match = duels.play(game, run.agent, champion, deals or measures.deals_for(run))
         matches, yardsticks[champion.name] = {champion.name: match} | matches, f"the {champion.name}"
-    sentences = [
+    sentences = _exploitability(run, about) + [
         verdict(game, matches[name]).sentence("The agent", f"{called} ({about.player(name)})")
         for name, called in yardsticks.items()
     ]
@@ -110,5 +115,20 @@ def _two_seats(run: Run, about: Background, deals: int | None) -> Section:
         " ".join(sentences),
         [*curves.against(run, duels.measures(game, list(rows.values()))), curves.STALLS],
         fill(__package__, "matches.html", players=players, table=duels.table(game, rows)),
-        agent=f"In training it played against {rival or 'itself'}.",
+        agent="" if run.config["agent"]["name"] == "cfr" else f"In training it played against {rival or 'itself'}.",
     )
+
+
+def _exploitability(run: Run, about: Background) -> list[str]:
+    """Where it is known, it is the first thing to say of an agent."""
+    if "exploitability" not in run.metrics:
+        return []
+    own, greedy = (
+        points(Estimate(run.metrics[name], None, None), 4, signed=False)
+        for name in ("exploitability", "greedy_exploitability")
+    )
+    sentences = [
+        f"The agent's exploitability is {own}: the best possible opponent, who knows its strategy, would win that "
+        f"much in an average {about.episode}. Perfect play has 0."
+    ]
+    return sentences + [f"If the agent always made its likeliest move, it would be {greedy}."] * (greedy != own)
