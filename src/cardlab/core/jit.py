@@ -14,7 +14,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core.caching import FunctionCache
+from numba.core.caching import CompileResultCacheImpl, FunctionCache, UserProvidedCacheLocator
 from numba.extending import register_jitable
 
 from cardlab.core import sources
@@ -32,7 +32,20 @@ if vars(numba.config)["DISABLE_JIT"]:
     say("note: NUMBA_DISABLE_JIT is set aside, since cardlab's engines give the right results only when compiled.")
 
 
+class _Locator(UserProvidedCacheLocator):
+    @classmethod
+    def get_suitable_cache_subpath(cls, py_file: str) -> str:
+        """Numba's own name hashes the file's absolute path, so each clone and queued experiment would compile again."""
+        return Path(py_file).parent.name
+
+
+class _Storage(CompileResultCacheImpl):
+    _locator_classes = (_Locator, *CompileResultCacheImpl._locator_classes)
+
+
 class _Cache(FunctionCache):
+    _impl_class = _Storage
+
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         """A file that a crash left empty or cut short is forgotten, and its kernel is compiled again."""
         try:

@@ -177,7 +177,9 @@ print(len(engine.redeal_unseen.stats.cache_hits))
         return int(subprocess.check_output([sys.executable, "-c", script], env=environment))
 
     installed = sorted(Path("site").rglob("*"))
-    assert [cache_hits(), cache_hits()] == [0, 1] and sorted(Path("site").rglob("*")) == installed
-    with Path("site/cardlab/games/streams.py").open("a") as helper:
+    assert cache_hits() == 0 and sorted(Path("site").rglob("*")) == installed
+    environment["PYTHONPATH"] = str(Path("site").rename("moved"))
+    assert cache_hits() == 1
+    with Path("moved/cardlab/games/streams.py").open("a") as helper:
         helper.write("# A helper that the kernel inlines has changed.\n")
     assert cache_hits() == 0
