@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 import time
@@ -5,6 +6,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 import numpy as np
+import pytest
 
 from cardlab.games.base import take
 from cardlab.games.streams import Purpose, spawn
@@ -51,6 +53,15 @@ def start(*arguments, **options):
     """A real `cardlab` process."""
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     return subprocess.Popen([*CARDLAB, *map(str, arguments)], **pipes | options)
+
+
+def start_on_a_full_disk(room, *arguments, **variables):
+    """No file can grow past `room` bytes. Python would keep a module's bytecode cut short, so it writes none."""
+    resource = pytest.importorskip("resource")
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"} | variables
+    return start(
+        *arguments, env=environment, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
+    )
 
 
 def wait_for(condition, process=None, patience=300):

@@ -2,7 +2,6 @@
 
 import json
 import os
-import resource
 import shutil
 import signal
 import socket
@@ -15,7 +14,7 @@ import pytest
 
 from cardlab.core import storage
 from cardlab.learn.loop import CHECKPOINT
-from tests.helpers import DATA, POSITION, QUICK, ROOT, mlflow_runs, start, wait_for
+from tests.helpers import DATA, POSITION, QUICK, ROOT, mlflow_runs, start, start_on_a_full_disk, wait_for
 
 pytestmark = pytest.mark.slow
 
@@ -82,10 +81,7 @@ def test_a_full_disk_or_a_bad_checkpoint_loses_nothing(cli):
     checkpoint = Path("run/checkpoint.npz")
     good = checkpoint.read_bytes()
 
-    def fill_disk():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (len(good) // 2, len(good) // 2))
-
-    process = start("train", *arguments, "checkpoint_seconds=0", preexec_fn=fill_disk)
+    process = start_on_a_full_disk(len(good) // 2, "train", *arguments, "checkpoint_seconds=0")
     err = process.communicate()[1]
     assert process.returncode == 1 and "cannot write run/checkpoint.npz" in err and "Traceback" not in err
     assert checkpoint.read_bytes() == good and not list(Path("run").glob(".*.tmp"))

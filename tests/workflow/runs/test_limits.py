@@ -3,7 +3,6 @@
 import errno
 import json
 import os
-import resource
 import shlex
 import shutil
 import signal
@@ -19,7 +18,7 @@ from cardlab.agents.outside import split_command
 from cardlab.workflow.config.compose import compose
 from cardlab.workflow.runs import machine
 from cardlab.workflow.sweeps import sweep
-from tests.helpers import DATA, QUICK, ROOT, mlflow_runs, start, wait_for
+from tests.helpers import DATA, QUICK, ROOT, mlflow_runs, start, start_on_a_full_disk, wait_for
 
 SMALL = [*QUICK, "game.state=total"]
 
@@ -85,10 +84,7 @@ def test_a_full_disk_under_the_store_or_the_kernel_cache_names_the_file(cli, sto
     status, _, err = cli("train", "-m", "experiment=smoke", "seed=0,1")
     assert status == 1 and "mlflow.db" in err and "disk is full" in err
 
-    def fill_disk():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
-
-    process = start("evaluate", "optimal", env=os.environ | {"NUMBA_CACHE_DIR": "cache"}, preexec_fn=fill_disk)
+    process = start_on_a_full_disk(100, "evaluate", "optimal", NUMBA_CACHE_DIR="cache")
     err = process.communicate()[1]
     assert process.returncode == 1 and "kernel cache" in err and "cache/cardlab" in err and "Traceback" not in err
 

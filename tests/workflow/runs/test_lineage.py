@@ -10,10 +10,10 @@ from pathlib import Path
 import pytest
 
 import cardlab
-from cardlab.agents import loading
 from cardlab.agents.loading import load_agent, path_of
 from cardlab.arena import evaluation
 from cardlab.learn.loop import Interrupted, Training
+from cardlab.lostcities.plugin import LostCitiesPlugin
 from cardlab.workflow.runs import input_hashes
 from tests.helpers import DATA, QUICK, mlflow_runs
 
@@ -269,7 +269,7 @@ def test_a_run_that_the_first_release_began_goes_on_with_that_releases_champion(
     command = ["experiment=exploit", "agent.steps=2048", "agent.envs=16", "agent.minibatch=256", "evaluation.deals=4"]
     command += ["tracking.enabled=false"]
     with monkeypatch.context() as patch:
-        patch.setitem(loading._BUILT_IN, "champion", loading._BUILT_IN["champion-0.1"])
+        patch.setitem(LostCitiesPlugin.agents, "champion", LostCitiesPlugin.agents["champion-0.1"])
         whole = cardlab.train(*command, "out=whole")
         patch.setattr(evaluation, "evaluate", lambda *_: sys.exit())  # It dies with its checkpoint in place.
         with pytest.raises(SystemExit):
