@@ -15,6 +15,11 @@ else:
     settings.load_profile("quick")
 
 
+def pytest_runtest_setup(item):
+    if os.name != "posix" and item.get_closest_marker("posix"):
+        pytest.skip("needs a POSIX system")
+
+
 @pytest.fixture(autouse=True)
 def scratch(tmp_path, monkeypatch):
     """Every test works in an empty folder, with an MLflow store of its own."""

@@ -6,7 +6,6 @@ from pathlib import Path
 from urllib.parse import quote
 
 import numpy as np
-import pytest
 
 from cardlab.games.base import take
 from cardlab.games.streams import Purpose, spawn
@@ -57,7 +56,8 @@ def start(*arguments, **options):
 
 def start_on_a_full_disk(room, *arguments, **variables):
     """No file can grow past `room` bytes. Python would keep a module's bytecode cut short, so it writes none."""
-    resource = pytest.importorskip("resource")
+    import resource  # Windows has none.
+
     environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"} | variables
     return start(
         *arguments, env=environment, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))

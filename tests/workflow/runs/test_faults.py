@@ -29,7 +29,7 @@ def results(folder):
     return [Path(folder, name).read_bytes() for name in RESULTS]
 
 
-def stop_at_a_checkpoint(arguments, number=signal.SIGKILL):
+def stop_at_a_checkpoint(arguments, name="SIGKILL"):
     """Start training, and signal it once it has saved something new."""
 
     def stamps():
@@ -37,11 +37,12 @@ def stop_at_a_checkpoint(arguments, number=signal.SIGKILL):
 
     before, process = stamps(), start("train", *arguments, "checkpoint_seconds=0")
     wait_for(lambda: stamps() != before, process)
-    process.send_signal(number)
+    process.send_signal(signal.Signals[name])
     return process.communicate()[1], process.returncode
 
 
 @pytest.mark.parametrize("learner", LEARNERS)
+@pytest.mark.posix
 def test_a_killed_run_ends_with_the_same_bytes_in_the_same_mlflow_run(cli, store, learner):
     arguments = ["experiment=smoke", *LEARNERS[learner]]
     assert stop_at_a_checkpoint(arguments)[1] == -signal.SIGKILL
@@ -55,9 +56,10 @@ def test_a_killed_run_ends_with_the_same_bytes_in_the_same_mlflow_run(cli, store
     assert run.info.status == "FINISHED" and logged == [row["step"] for row in json.loads(results(folder)[2])]
 
 
+@pytest.mark.posix
 def test_ctrl_c_saves_and_says_how_to_go_on(cli):
     arguments = [*QUICK, *LEARNERS["qlearning"], "out=run"]
-    err, status = stop_at_a_checkpoint(arguments, signal.SIGINT)
+    err, status = stop_at_a_checkpoint(arguments, "SIGINT")
     assert status == 130 and "same command again" in err and "Traceback" not in err
     assert "Resuming" in cli("train", *arguments)[2]
 
@@ -75,6 +77,7 @@ def test_a_version_1_checkpoint_resumes(cli, game):
     assert 0 < len(saved_rows) < len(curves) and curves[: len(saved_rows)] == saved_rows
 
 
+@pytest.mark.posix
 def test_a_full_disk_or_a_bad_checkpoint_loses_nothing(cli):
     arguments = [*QUICK, *LEARNERS["qlearning"], "out=run"]
     stop_at_a_checkpoint(arguments)

@@ -23,6 +23,7 @@ from tests.helpers import DATA, QUICK, ROOT, mlflow_runs, start, start_on_a_full
 SMALL = [*QUICK, "game.state=total"]
 
 
+@pytest.mark.posix
 def test_make_checks_python_before_it_builds_anything():
     for name in ("Makefile", "pyproject.toml", "constraints.txt"):
         shutil.copy(ROOT / name, name)
@@ -74,6 +75,7 @@ def test_a_gpu_that_torch_cannot_use_gives_way_to_the_cpu(monkeypatch, capsys):
         machine.device_for(compose(["game=lostcities", "device=cuda"]))
 
 
+@pytest.mark.posix
 def test_a_full_disk_under_the_store_or_the_kernel_cache_names_the_file(cli, store, monkeypatch):
     from mlflow import MlflowClient
 
@@ -104,6 +106,7 @@ def test_a_sweep_that_cannot_be_planned_says_why(cli, override, message):
 
 
 @pytest.mark.parametrize("command", ["--help", "train --cfg job"])
+@pytest.mark.posix
 def test_a_closed_pipe_is_quiet(command):
     process = start(*command.split(), env={k: v for k, v in os.environ.items() if k != "PYTHONUNBUFFERED"})
     process.stdout.close()
@@ -133,6 +136,7 @@ def test_a_null_metric_and_a_deep_position_get_messages(cli):
         assert "nested too deeply" in cli("advise", "deep.yaml")[2]
 
 
+@pytest.mark.posix
 def test_escape_codes_in_a_name_are_shown_as_text(cli):
     name = "\x1b[31mred"
     shutil.copytree(DATA / "v1/blackjack", name)
