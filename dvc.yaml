@@ -50,7 +50,7 @@ stages:
   train:
     foreach: ${games}
     do:
-      desc: Train a table (blackjack, the casino) or train PPO (Lost Cities), or the learner that agent.name picks.
+      desc: Train a table (blackjack, the casino) or train PPO (Lost Cities), or the learner that the game or agent.name picks.
       cmd: ${stage} train pipelines/resolved/${item}.yaml outputs/trained/${item}
       deps: *shared_code
       params:
@@ -77,7 +77,7 @@ stages:
         - src/cardlab/store
         - src/cardlab/workflow
       params:
-        - pipelines/resolved/${item}.yaml: [evaluation, code, inputs]
+        - pipelines/resolved/${item}.yaml: [label, evaluation, code, inputs]
       outs:
         - outputs/${item}
         - outputs/evaluated/${item}.json  # The run folder's hashes. `report` cannot list a folder for each game.

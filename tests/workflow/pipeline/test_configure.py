@@ -1,15 +1,18 @@
 """The configure stage: what params.yaml may say, and what reaches each game's `code` and `inputs`."""
 
 import json
+import os
 import shutil
 import sys
 from pathlib import Path
 
 import pytest
 import yaml
+from dvc.ignore import DvcIgnorePatterns
 
 from cardlab import CardlabError
 from cardlab.agents.loading import path_of
+from cardlab.core import sources
 from cardlab.workflow import stages
 from cardlab.workflow.config.compose import compose
 from cardlab.workflow.runs.input_hashes import InputHashes
@@ -102,15 +105,28 @@ def test_a_named_agent_or_module_is_watched():
 
 def test_a_games_code_has_what_it_borrows_and_no_other_game_or_page():
     lostcities, blackjack, casino = (code_of(f"game={game}") for game in ("lostcities", "blackjack", "casino"))
-    assert not [name for name in lostcities if "blackjack" in name or "casino" in name]
+    assert not [name for name in lostcities if "blackjack" in name or "casino" in name or "poker" in name]
     assert not [name for name in blackjack if "lostcities" in name or "casino" in name]
-    assert not [name for name in lostcities | casino if {"web", "report", "page.py"} & set(name.split("/"))]
+    assert not [name for name in lostcities | casino if {"web", "report", "export", "page.py"} & set(name.split("/"))]
     assert {"cardlab/casino/plugin.py", "cardlab/casino/strategy.py", "cardlab/games/blackjack/hands.py"} <= {*casino}
 
     Path("borrower.py").write_text("from cardlab.games.blackjack import hands\ndef pay(turn):\n    return turn.gain\n")
     config = compose(["game=lostcities", "reward_options.function=borrower.pay"])
     config.reward_function()
     assert "cardlab/games/blackjack/hands.py" in InputHashes.of(config, NamedAgents()).code
+
+
+@pytest.mark.parametrize("game", sorted(path.stem for path in ROOT.glob("conf/game/*.yaml")))
+def test_an_edit_to_any_code_that_training_can_import_is_noticed(game):
+    """This follows every import, also those that only a GPU or another learner would reach."""
+    code = code_of(f"game={game}")
+    shared = yaml.safe_load((ROOT / "dvc.yaml").read_text())["stages"]["train"]["do"]["deps"]
+    reached = sources.closure([stages.train.__module__, stages.evaluate.__module__])
+    assert not [name for name in reached.keys() - code.keys() if not f"src/{name}".startswith(tuple(shared))]
+
+    ignored = DvcIgnorePatterns((ROOT / ".dvcignore").read_text().splitlines(), str(ROOT), os.sep)
+    hidden = {name for name in [*code, *reached, "cardlab/cli/runs.py"] if ignored.matches(str(ROOT), f"src/{name}")}
+    assert hidden == {"cardlab/cli/runs.py"}
 
 
 def test_the_champions_phases_compose_before_any_has_run():

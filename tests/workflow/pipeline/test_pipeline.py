@@ -66,16 +66,19 @@ def test_the_smoke_pipeline(clone):
     assert json.loads(Path("outputs/blackjack/metrics.json").read_text())["games"] == 150
 
 
-def shows_the_real_settings():
-    """The guide's short form, after an experiment with another reward. params.yaml has null for the earlier one."""
-    command = re.search(r"dvc exp show .*", Path("docs/guides/pipeline.md").read_text().split("short form")[1])[0]
-    assert command.removeprefix("dvc").replace("$", "$$") in Path("Makefile").read_text()
+def short_forms():
+    """The guide's two: of the settings that differ, and of each run's label."""
+    return re.findall(r"^    (dvc exp show .*)", Path("docs/guides/pipeline.md").read_text(), re.MULTILINE)
+
+
+def table(command):
     rows = list(csv.DictReader(subprocess.check_output([*shlex.split(command), "--csv"], text=True).splitlines()))
-    assert {row["pipelines/resolved/lostcities.yaml:reward"] for row in rows} == {"end_diff", "win"}
-    assert "margin.mean" in rows[0] and len(rows[0]) < 16
+    assert len(rows[0]) < 16
+    return {column: {row[column] for row in rows} for column in rows[0]}
 
 
 def test_experiments_and_a_kill_under_dvc(clone):
+    edit("params.yaml", "games: [blackjack, lostcities]", "games: [blackjack]")
     edit("params.yaml", "    games: null", "    games: 60000000")
     edit("conf/config.yaml", "checkpoint_seconds: 20", "checkpoint_seconds: 0.2")
     repro = subprocess.Popen(["dvc", "repro", "train@blackjack"], start_new_session=True)
@@ -85,17 +88,16 @@ def test_experiments_and_a_kill_under_dvc(clone):
     assert "Resuming" in subprocess.run(["dvc", "repro"], capture_output=True, text=True, check=True).stderr
     run("cardlab train experiment=smoke agent.games=60000000 tracking.enabled=false out=../unbroken")
     assert Path("outputs/blackjack/agent.npz").read_bytes() == Path("../unbroken/agent.npz").read_bytes()
-    assert len(mlflow_runs()[1]) == 2
+    assert len(mlflow_runs()[1]) == 1
     commit()
 
-    assert stages_run("dvc exp run -S lostcities.reward=win") == {
-        "configure",
-        "train@lostcities",
-        "evaluate@lostcities",
-        "report",
-    }
-    assert "reward: win" in Path("outputs/lostcities/config.yaml").read_text()
-    shows_the_real_settings()
+    rerun = stages_run("dvc exp run -S blackjack.agent.gamma=0.5 -S blackjack.agent.games=2000")
+    assert rerun == {"configure", "train@blackjack", "evaluate@blackjack", "report"}
+    assert "gamma: 0.5" in Path("outputs/blackjack/config.yaml").read_text()
+    command = short_forms()[0]
+    assert command.removeprefix("dvc").replace("$", "$$") in Path("Makefile").read_text()
+    shown = table(command)
+    assert shown["agent.gamma"] == {"1.0", "0.5"} and len(shown["regret"]) == 2  # params.yaml has null for the 1.0.
     baseline = run("git rev-parse HEAD").strip()
     run("dvc exp run --queue -n queued -S blackjack.agent.games=1000")
     run("dvc exp run --run-all")
@@ -116,16 +118,28 @@ def test_experiments_and_a_kill_under_dvc(clone):
 
 
 def test_any_game_goes_through_under_its_own_name(clone):
-    assert len(stages_run("dvc exp run -S games=[casino,nim] -S config_dir=examples/nim/conf")) == 8
+    """The user's game comes from `config_dir`, and the user's learner from conf/ and the project's root."""
+    shutil.copytree("examples/dqn/conf", "conf", dirs_exist_ok=True)
+    shutil.copy("examples/dqn/dqn.py", "dqn.py")
+    settings = ["games=[casino,kuhn,nim,blackjack]", "config_dir=examples/nim/conf", "blackjack.agent.name=dqn"]
+    settings += ["blackjack.agent.steps=8192", "+kuhn.agent.steps=8192"]
+    assert len(stages_run(f"dvc exp run -S {' -S '.join(settings)}")) == 14
     assert undeclared(".") == {}
-    assert "regret" in Path("metrics/casino.json").read_text() and "win_rate" in Path("metrics/nim.json").read_text()
+    for game, metric in {"casino": "regret", "kuhn": "exploitability", "nim": "win_rate"}.items():
+        assert metric in json.loads(Path(f"metrics/{game}.json").read_text())
+    labels = table(short_forms()[1])["pipelines/resolved/blackjack.yaml:label"]
+    assert "blackjack dqn smoke steps=8192 seed=0" in labels
     assert Path("outputs/casino/policy.csv").exists() and Path("outputs/nim/code/nim.py").exists()
     report = Path("outputs/report.html").read_text()
-    assert "Casino blackjack" in report and "heap" in report and "Lost Cities" not in report
+    assert all(word in report for word in ("Casino blackjack", "Kuhn", "heap", "dqn")) and "Lost Cities" not in report
 
     assert stages_run("dvc repro") == {"inputs@files"}
     edit("examples/nim/nim.py", "integers(streams, 6)", "integers(streams, 12)")
     assert stages_run("dvc repro simulate") == {"inputs@files", "configure", "simulate@nim"}
+    edit("dqn.py", "TURNS_PER_REPORT = ", "TURNS_PER_REPORT = 2 * ")
+    run("dvc repro configure")
+    stale = json.loads(run("dvc status --json train"))
+    assert stale.keys() == {"train@nim", "train@blackjack"}
 
     run("git checkout HEAD params.yaml")
     shutil.rmtree("examples/nim")
