@@ -39,6 +39,12 @@ def test_a_studys_record_covers_its_answers(folder):
     assert {f"results/{question}.json" for question in questions} <= record_of(folder)["outputs"].keys()
 
 
+@pytest.mark.parametrize("path", sorted(ROOT.glob("pipelines/*/record.json")), ids=lambda path: path.parent.name)
+def test_the_docs_name_the_recorded_commit(path):
+    trained_at = json.loads(path.read_text())["commit"][:7]
+    assert any(trained_at in page.read_text("utf-8") for page in ROOT.glob("docs/**/*.md"))
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("folder", STUDIES, ids=lambda folder: folder.name)
 def test_a_studys_questions_still_compose(folder):
