@@ -222,7 +222,7 @@ def test_columns_that_pad_the_dealers_cards(first, ace):
         ([HEADER, *ROWS, ["86", *"H" * 10]], "'86' is not a hand"),
         ([HEADER, *ROWS, ["S8", *"P" * 10]], "S8 against A is 'P'; only a pair splits"),
         ([HEADER, *ROWS, ["late 16", *[""] * 9, "R"]], "'late 16' is not a hand"),
-        ([HEADER, *ROWS[:17], ROWS[17][:-1]], "2-2 has nine moves"),
+        ([HEADER, *ROWS[:17], ROWS[17][:-1]], "2-2 against A is empty"),
         ([HEADER, *ROWS[:11], ["B3", *"H" * 10]], "It was read as a chart with rows for hard 8-17; soft 13."),
     ],
 )

@@ -7,7 +7,7 @@ import openpyxl
 import pytest
 
 from cardlab.games.blackjack import views
-from cardlab.grading.reader import sheets
+from cardlab.grading.reader import formats
 from tests.blackjack.strategies import DEALERS, HARD, SHORT, SOFT, STAY_FROM_15, TEXTBOOK, labelled, table, write
 from tests.helpers import DATA, QUICK, ROOT
 
@@ -106,10 +106,10 @@ def test_a_far_cell_does_not_widen_a_workbooks_rows():
         book.active.cell(row, 16384).number_format = "0.0"
     book.save("wide.xlsx")
     tracemalloc.start()
-    grid = sheets.workbook(Path("wide.xlsx").read_bytes(), None)
+    (grid,) = formats.load(Path("wide.xlsx"), None).values()
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert len(grid) == 9 and peak < 10e6  # Rows of the full width would take 130 MB.
+    assert len(grid) == 8 and peak < 10e6  # Rows of the full width would take 130 MB.
 
 
 @pytest.mark.parametrize(("delimiter", "encoding"), [(";", "utf-8-sig"), ("\t", "utf-16"), (",", "cp1252")])

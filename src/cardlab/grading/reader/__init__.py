@@ -1,9 +1,7 @@
-"""Reading a blackjack strategy from a chart or a Q-table, as people save them.
+"""Reading a blackjack strategy from a chart or a Q-table, as people save them. `reading` is the way in.
 
-reading                             the way in: from files or objects to a `Strategy` or a casino's `Chart`
-formats, objects, arrays, sheets    a file or an object, as rows of text
-chart, labels                       rows that are a chart
-qtable, headers, columns            rows that are a table of states
-order                               what a file leaves unsaid: `--columns`, legends and assumptions
-choices                             what all the rows say, gathered in one place
+formats, objects, arrays, grids    a file or an object becomes rows of text
+chart, table                       the rows become records, each of one state
+records, choices                   the records become moves, and the moves a whole strategy
+words, labels, order               what a cell means, which hands a label names, and what a file leaves unsaid
 """

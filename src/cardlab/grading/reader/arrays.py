@@ -7,15 +7,16 @@ import numpy as np
 
 from cardlab.core.errors import CardlabError
 from cardlab.games.blackjack.hands import CARD_NAMES, KINDS
-from cardlab.grading.reader.order import ACE_FIRST, ACE_LAST, MOVES, Order
-from cardlab.grading.reader.sheets import MAX_ROWS, Grid, grid_of
+from cardlab.grading.reader.grids import MAX_ROWS, Grid, grid_of
+from cardlab.grading.reader.order import ACE_FIRST, ACE_LAST, Order
+from cardlab.grading.reader.words import MOVES, action
 
-_MOVE = "action"
+_MOVE, _AXES = "action", "total,dealer,soft,stay,hit"
 _FIRST_TOTAL = {10: 12, 11: 11, 18: 4, 20: 2, 21: 1} | dict.fromkeys(range(22, 34), 0)  # by the axis's length
 
 
-def grid(array: np.ndarray, order: Order, matlab: bool = False) -> Grid:
-    """The array under a header, with a row for each state. `matlab` arrays count from 1."""
+def grid(array: np.ndarray, order: Order) -> Grid:
+    """The array under a header, with a row for each state."""
     array = array.squeeze()
     if array.dtype.kind not in "biufU" or not 0 < array.size <= MAX_ROWS or not array.ndim:
         raise CardlabError(f"an array of {array.dtype} with the shape {array.shape} holds no strategy")
@@ -26,11 +27,11 @@ def grid(array: np.ndarray, order: Order, matlab: bool = False) -> Grid:
     moves: tuple[str, ...] = (_MOVE,)
     if _MOVE in axes:
         array = np.moveaxis(array, axes.index(_MOVE), -1)
-        moves = order.of_values(array.shape[-1], assume="dealer" in axes and not matlab)
+        moves = order.of_values(array.shape[-1], assume="dealer" in axes and not order.matlab)
     else:
         array = array[..., None]
     parts = [axis for axis in axes if axis != _MOVE]
-    keys = [_keys(part, np.moveaxis(array, axis, 0), order, matlab) for axis, part in enumerate(parts)]
+    keys = [_keys(part, np.moveaxis(array, axis, 0), order) for axis, part in enumerate(parts)]
     order.note(f"The array's axes were read as {', '.join(axes)}, with totals from {keys[parts.index('total')][0]}.")
 
     rows = []
@@ -47,21 +48,19 @@ def grid(array: np.ndarray, order: Order, matlab: bool = False) -> Grid:
     return grid_of([header, *((where, [*state.values(), *values]) for where, state, values in rows)])
 
 
-def has_totals(matrix: np.ndarray) -> bool:
-    """Whether some column holds whole numbers as high as totals are. The rows then carry their own states."""
-    return bool(((matrix == np.floor(matrix * 1.0)).all(axis=0) & (matrix.max(axis=0) > 11)).any())
+def is_bare(matrix: np.ndarray) -> bool:
+    """Whether a matrix holds only moves or their values, and no column of whole numbers as high as totals are."""
+    if matrix.dtype.kind not in "biuf" or not matrix.size:
+        return matrix.dtype.kind == "U" and all(map(action, set(matrix.ravel().tolist())))
+    return not ((matrix == np.floor(matrix * 1.0)).all(axis=0) & (matrix.max(axis=0) > 11)).any()
 
 
 def _given_axes(count: int, order: Order) -> list[str]:
     axes = list(dict.fromkeys(_MOVE if name in MOVES else name for name in order.names))
     if len(axes) != count:  # The moves have the last axis, or else none, since the entries are moves.
         axes = [axis for axis in axes if axis != _MOVE] if len(axes) > count else list(dict.fromkeys([*axes, _MOVE]))
-    if (
-        len(axes) != count
-        or "total" not in axes
-        or not set(axes) <= {"total", "dealer", "soft", "hard", "aces", "any_ace", _MOVE}
-    ):
-        raise CardlabError(f"--columns must name the array's {count} axes, such as total,dealer,soft,stay,hit")
+    if len(axes) != count or not {"total"} <= {*axes} <= {"total", "dealer", "soft", "hard", "aces", "any_ace", _MOVE}:
+        raise CardlabError(f"--columns must name the array's {count} axes, such as {_AXES}")
     return axes
 
 
@@ -70,24 +69,16 @@ def _axes(shape: tuple[int, ...], chosen: bool, order: Order) -> list[str]:
     long = [axis for axis, size in enumerate(shape) if size >= KINDS]
     short = [axis for axis, size in enumerate(shape) if size < KINDS]
     if any(shape[axis] > max(_FIRST_TOTAL) for axis in long):
-        raise CardlabError(
-            f"its shape is {shape}, so a row's number is an index and no total; "
-            "reshape it to the axes total, dealer's card, usable ace and move"
-        )
+        raise CardlabError(f"its shape is {shape}, so a row's number is an index and no total; reshape it to {_AXES}")
     sizes = sorted(shape[axis] for axis in long)
     unclear = len(sizes) == 2 and sizes[1] <= KINDS + 3 and sizes != [KINDS, KINDS]
     if len(long) not in (1, 2) or len(short) > 2 or unclear:
-        raise CardlabError(
-            f"it has no header, and its shape {shape} does not say what each axis is; "
-            "name them in order, such as --columns total,dealer,soft,stay,hit"
-        )
+        raise CardlabError(f"its shape {shape} does not say what each axis is; name them, such as --columns {_AXES}")
     if chosen and len(shape) == len(long) == 2 and 22 < sizes[1] < 30:  # Hard rows, soft rows and pairs make so many.
         raise CardlabError(f"its {sizes[1]} rows have no labels; start each row with its hand, such as 16 or A7")
     if not chosen and len(long) == 2 and (not short or (len(short) == 1 and not order.moves)):
         advice = "; if its short axis is the move, give --columns stay,hit" if short else ""
-        raise CardlabError(
-            f"with the shape {shape} it has one value for each state, which does not say what to do{advice}"
-        )
+        raise CardlabError(f"its shape {shape} has one value for each state, which does not say what to do{advice}")
     axes = dict(zip(sorted(long, key=lambda axis: -shape[axis]), ("total", "dealer"), strict=False))
     if short and (not chosen or len(short) == 2 or len(long) == 1):
         axes[short.pop()] = _MOVE
@@ -95,9 +86,9 @@ def _axes(shape: tuple[int, ...], chosen: bool, order: Order) -> list[str]:
     return [axes[axis] for axis in range(len(shape))]
 
 
-def _keys(part: str, array: np.ndarray, order: Order, matlab: bool) -> list[Any]:
+def _keys(part: str, array: np.ndarray, order: Order) -> list[Any]:
     """What each index along the array's first axis stands for. None is padding."""
-    size, letters = len(array), array.dtype.kind == "U"
+    size, letters, matlab = len(array), array.dtype.kind == "U", order.matlab
     if part == "total" and size == len(order.totals):
         return list(order.totals)
     if part == "total" and size in _FIRST_TOTAL and not order.totals:

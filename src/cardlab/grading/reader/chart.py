@@ -1,216 +1,185 @@
-"""A strategy chart: the dealer's cards across, and the player's hands down."""
+"""A strategy chart, as records: the dealer's cards run across, and the player's hands down."""
 
+import functools
 import itertools
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
-from cardlab.core.errors import CardlabError, shown
+from cardlab.core.errors import CardlabError
 from cardlab.games.blackjack.hands import CARD_NAMES, KINDS
-from cardlab.grading.reader import headers, labels
-from cardlab.grading.reader.choices import TOTALS, Choices
-from cardlab.grading.reader.columns import FLAGS, HIGHEST_TOTAL
-from cardlab.grading.reader.labels import BY_TOTAL, HARD, SOFT, SURRENDER, Label
-from cardlab.grading.reader.order import ACE_LAST, Legend, Order, code_in
-from cardlab.grading.reader.sheets import Grid, Row, card, number
+from cardlab.grading.reader import words
+from cardlab.grading.reader.grids import Grid, Row, transposed
+from cardlab.grading.reader.labels import label
+from cardlab.grading.reader.order import ACE_LAST, Order, legend_in
+from cardlab.grading.reader.records import Record
+from cardlab.grading.reader.words import FLAGS, action, card, holds_moves, move_number, number
 
-
-class _Line(NamedTuple):
-    """One hand's moves."""
-
-    where: str
-    text: str
-    section: str | None
-    cells: list[tuple[int, str]]  # those that are not empty, with the dealer's card of each
+_SHIFTS = (0, 1, 2, 3, 4, -1, -2, -3)  # A label or a title may have fallen into several cells, as an unquoted A,7 does.
 
 
 @dataclass
 class _Block:
     """The columns under one run of the dealer's cards, and the columns that hold their labels."""
 
+    header: list[str]
     names: slice
-    titles: list[str]  # of the label columns
     start: int
     dealers: list[int]
-    section: str | None = None
-    lines: list[_Line] = field(default_factory=list)
-    figures: int = 0  # the number of its rows that hold numbers which are no moves
+    kind: Record = field(default_factory=dict)  # what headings and earlier rows have said of the hands' kind
+    records: list[Record] = field(default_factory=list)
 
     @property
     def end(self) -> int:
         return self.start + len(self.dealers)
 
 
-def holds_moves(cells: list[str]) -> bool:
-    """Whether cells repeat moves, as a chart's row does and a header or a legend does not."""
-    moves = [cell for cell in cells if labels.action(cell) not in (None, "N")] if len(cells) >= KINDS - 1 else []
-    return len(moves) - len(set(moves)) >= KINDS // 2
+def headed(grid: Grid, order: Order) -> Grid | None:
+    """The chart under a row of the dealer's cards, for which it may be turned or given one. None for any other grid."""
+    has_labels_across = any(len({cell for cell in row.cells if cell[1:] and label(cell)}) > 2 for row in grid[:10])
+    turned = transposed(grid) if len(grid) < 60 and (has_labels_across or order.parts[:1] == ("dealer",)) else []
+    for candidate in (turned, grid) if order.parts[:1] == ("dealer",) else (grid, turned):
+        if (candidate is grid or len(turned) > 6) and dealers_in(candidate):
+            return candidate
+    for row in grid:
+        if len(cards := set(map(_dealer, row.cells)) - {None}) >= KINDS - 3:
+            missing = [name for dealer, name in enumerate(CARD_NAMES) if dealer not in cards]
+            problem = f"has no column for {', '.join(missing)}" if missing else "must name each card once, side by side"
+            raise CardlabError(f"{row.where}: the row of the dealer's cards {problem}")
+    rows = [row.filled for row in grid if len(row.filled) == len(order.dealers or ACE_LAST) + 1]
+    labels = {text for text, *cells in rows if label(text, words.PAIRS) and all(map(_is_move, cells))}
+    if 3 * len(labels) <= len(grid) and not has_moves(grid):
+        return None
+    grid = [Row(where, [""] * (holds_moves(cells) and all(map(action, cells))) + cells) for where, cells in grid]
+    return [Row("the header", ["", *order.of_dealers(ACE_LAST)]), *grid]
+
+
+def dealers_in(grid: Grid) -> tuple[str, ...]:
+    """The first run of the dealer's cards, if there is one."""
+    return next((tuple(CARD_NAMES[up] for up in block.dealers) for row in grid for block in _blocks(row.cells)), ())
+
+
+def has_moves(grid: Grid) -> bool:
+    return any(holds_moves(row.cells) for row in grid)
+
+
+def records(grid: Grid, order: Order) -> tuple[list[Record], Grid]:
+    """A record for each cell, and what else the rows hold. Moves that belong to no block are an error."""
+    blocks: list[_Block] = []
+    current: list[_Block] = []
+    remarks: Grid = []
+    above: Grid = []  # the rows since the last moves, which may hold a heading
+    for row in grid:
+        rest, new = list(row.cells), _blocks(row.cells)
+        current = [old for old in current if all(old.end < block.start or block.end < old.start for block in new)]
+        taken = [block for block in current if not legend_in(row.filled) and _take(block, row, rest)]
+        for block in new:
+            left = max((other.end for other in (*current, *new) if other.end <= block.start), default=0)
+            block.names = slice(left, block.start) if block.names.start < left < block.start else block.names
+            texts = [other.cells[left : block.end] for other in (row, *reversed(above))]
+            headings = (words.section(" ".join(cell for cell in cells if card(cell) is None)) for cells in texts)
+            block.kind["section"] = next(filter(None, headings), order.section)
+        blocks, current = blocks + new, current + new
+        remarks.append(Row(row.where, rest))
+        untitled = [rest[block.end :][:2] for block in taken if not any(block.header[block.end :][:1])]
+        if holds_moves(rest) or any(after and action(after[0]) and not legend_in(after) for after in untitled):
+            raise CardlabError(f"{row.where} has moves that stand under none of the dealer's cards")
+        above = [] if taken or new else [*above[-20:], row]
+    for block in blocks:
+        cells = {record["action"] for record in block.records}
+        if all(number(cell) is not None for cell in cells) and not all(map(_is_move, cells)):
+            order.note("A block of numbers that are no moves was left out.")
+            block.records.clear()
+    return [record for block in blocks for record in block.records], remarks
+
+
+def _is_move(cell: str) -> bool:
+    return bool(action(cell)) or move_number(cell) is not None
+
+
+@functools.lru_cache(maxsize=4096)
+def _dealer(title: str) -> int | None:
+    """The card that a column's title ends in, as `Dealer shows 7` does."""
+    is_known = card(title) is not None or label(title) or words.meaning(title)
+    return card(title if is_known else words.spaced(title).rpartition(" ")[2])
 
 
 def _dealers(cells: list[str]) -> list[int]:
     """The cards that the cells start with, if all ten are there. Both 1 and 11, or 10 and K, may have a column."""
-    run = itertools.takewhile(lambda at: card(at[1]) is not None and at[1] not in cells[: at[0]], enumerate(cells))
-    cards = [dealer for _, cell in run if (dealer := card(cell)) is not None]
+    run = itertools.takewhile(lambda at: _dealer(at[1]) is not None and at[1] not in cells[: at[0]], enumerate(cells))
+    cards = [dealer for _, cell in run if (dealer := _dealer(cell)) is not None]
     return cards if len(set(cards)) == KINDS else []
 
 
-def _blocks(row: Row) -> list[_Block]:
+def _blocks(cells: list[str]) -> list[_Block]:
     """Each run of the dealer's cards in a row. Charts may stand side by side, and may share their labels."""
-    cells, start = row.cells, 1
+    if (first := _dealers(cells[:20])) and not _dealers(cells[1:20]):  # No cell stands before the cards.
+        if any(cell and words.meaning(cell) in ("total", "cards") for cell in cells[len(first) :][:1]):
+            return [_Block(cells, slice(len(first), len(first) + 1), 0, first)]
+        cells = ["", *cells]
     blocks: list[_Block] = []
-    if _dealers(cells) and not _dealers(cells[1:]):
-        cells = ["", *cells]  # The header has no cell above the labels.
+    start = 1
     while start + KINDS <= len(cells):
-        if dealers := _dealers(cells[start:]):
+        if dealers := _dealers(cells[start : start + 20]):
             left = blocks[-1].end if blocks else 0
-            names = slice(left, start) if left < start else blocks[-1].names
-            blocks.append(_Block(names, cells[names], start, dealers))
+            blocks.append(_Block(cells, slice(left, start) if left < start else blocks[-1].names, start, dealers))
         start += len(dealers) or 1
     return blocks
 
 
-def explain_header(grid: Grid) -> None:
-    """Raise an error for a row that is nearly a header."""
-    for row in grid:
-        cards = [card(cell) for cell in row.cells]
-        if len(set(cards) - {None}) >= KINDS - 3:
-            missing = [name for dealer, name in enumerate(CARD_NAMES) if dealer not in cards]
-            problem = f"has no column for {', '.join(missing)}" if missing else "must name each card once, side by side"
-            raise CardlabError(f"{row.where}: the row of the dealer's cards {problem}")
+def _hand(block: _Block, cells: list[str]) -> Record:
+    """The cells before a row's moves, as the label of its hand and what they say of its kind."""
+    titles, names, kind = block.header[block.names], [], dict(block.kind)
+    for place, (title, cell) in enumerate(itertools.zip_longest(titles, cells, fillvalue="")):
+        is_index = place == 0 and not title and cell.isdigit() and any(titles) and any(cells[1:])
+        if cell.lower() in FLAGS and len(titles) > 1 and (flag := words.meaning(title)) in ("soft", "hard", "pair"):
+            kind[flag] = cell
+        elif sum(map(bool, cells)) > 1 and cell.isascii() and (section := words.kind_of(cell)):
+            kind["section"] = section
+        elif cell and not is_index:
+            names.append(cell)
+    if len(names) > 1 and not label(" ".join(names)) and not any(map(str.isdigit, names[0])):
+        del names[0]  # a heading that names no kind, in a column of its own
+    return kind | {"total": " ".join(names)}
 
 
-def headed(grid: Grid, order: Order) -> Grid:
-    """A chart that lacks the row of the dealer's cards, with that row. Any other grid is returned as it is."""
-    width = len(order.dealers or ACE_LAST)
-    rows = [row.cells for row in grid if len(row.cells) == width + 1 and labels.label(row.cells[0], None)]
-    coded = [cells for cells in rows if all(labels.action(c) or code_in(c) is not None for c in cells[1:])]
-    if 2 * len(coded) <= max(len(grid), 2) and not any(holds_moves(row.cells) for row in grid):
-        return grid
-    header = Row("the header", ["", *order.of_dealers(ACE_LAST)])
-    return [
-        header,
-        *(Row(where, [""] * holds_moves(cells) * bool(labels.action(cells[0])) + cells) for where, cells in grid),
-    ]
+def _shift(block: _Block, cells: list[str]) -> int:
+    """How far a row's moves stand from the dealer's cards: the first place where they follow a label and end."""
+    for shift in _SHIFTS if block.names.stop == block.start else ():
+        moves = cells[max(block.start + shift, 0) : block.end + shift]
+        alike = all(map(action, filter(None, moves))) or None not in map(move_number, filter(None, moves))
+        outside = [*map(action, cells[block.start : block.start + shift]), _is_move(cells[block.end + shift])]
+        if alike and (all(moves) if shift < 0 else any(moves) or not shift) and not any(outside):
+            hand = _hand(block, cells[block.names.start : max(block.start + shift, 0)])
+            if label(hand["total"], hand["section"] or None):
+                return shift
+    return 0
 
 
-def gather(grid: Grid, choices: Choices, order: Order, section: str | None = None) -> bool:
-    """Add the chart's cells to `choices`. False if the grid has no row of the dealer's cards."""
-    if not any(_blocks(row) for row in grid):
+def _take(block: _Block, row: Row, rest: list[str]) -> bool:
+    """Add the row's cells to the block, and clear them in `rest`. A heading or a remark is not taken."""
+    cells = row.cells + [""] * (block.end + len(_SHIFTS))
+    shift = _shift(block, cells)
+    names, under = slice(block.names.start, block.names.stop + shift), slice(block.start + shift, block.end + shift)
+    hand = _hand(block, cells[names])
+    said = sorted((dealer, cell) for dealer, cell in zip(block.dealers, cells[under], strict=True) if cell)
+    moves = [cell for _, cell in said]
+    if not moves or not (label(hand["total"], hand["section"] or None) or _are_moves(moves, hand["total"])):
+        block.kind["section"] = words.section(" ".join([*cells[names], *moves])) or block.kind["section"]
         return False
-    choices.shape = "a chart"
-    key, grid = order.legend(grid)
-    lines = []
-    for block in _filled(grid, key, section):
-        if block.figures > len(block.lines) and all(number(c) is not None for n in block.lines for _, c in n.cells):
-            choices.note("A block of numbers that are no moves was left out.")
-        else:
-            lines += block.lines
-    if not lines:
-        raise CardlabError("no moves stand under the dealer's cards; a chart's cells are moves, such as H and S")
-    codes = order.of_cells((cell for line in lines for _, cell in line.cells), key)
-    found = labels.labels_of([(line.text, line.section) for line in lines])
-    _check_s(lines, found, key)
-    # A block that only says where to surrender may say it with yes and no.
-    marks = not {"H", "S"} & {codes[cell] for line in lines if line.section == SURRENDER for _, cell in line.cells}
-    for line, label in zip(lines, found, strict=True):
-        meant = {cell: "R" for cell in codes if codes[cell] == "P"} if marks and line.section == SURRENDER else {}
-        _add(line, label, codes | meant, choices)
+    if not shift:  # A kind in a column of its own holds until the next one, as in merged cells.
+        block.kind = {name: cell for name, cell in hand.items() if name != "total"}
+    gaps = sorted(set(range(KINDS)) - {dealer for dealer, _ in said})
+    # A row may leave gaps between its splits, doubles or surrenders. One that just stops lost cells, or merged them.
+    stops = all(cells[under][: len(moves)]) and (len(row.cells) < under.stop or len(moves) == 1)
+    if gaps and (stops or {"H", "S"} & set(map(action, moves))) and all(action(c) or c.isalpha() for c in moves):
+        raise CardlabError(f"{row.where}: {hand['total']} against {CARD_NAMES[gaps[0]]} is empty; write H or S")
+    hand |= {"where": row.where, "row": "partial" if gaps or "N" in map(action, moves) else "whole"}
+    block.records += [hand | {"dealer": CARD_NAMES[dealer], "action": cell} for dealer, cell in said]
+    for taken in (names, under):
+        rest[taken] = [""] * len(rest[taken])
     return True
 
 
-def _add(line: _Line, label: Label | None, codes: dict[str, str | None], choices: Choices) -> None:
-    said = {codes[cell] for _, cell in line.cells}
-    if line.text == "22" and said & BY_TOTAL:
-        label = labels.label("2,2", None)
-    if label is None or label.totals.start > HIGHEST_TOTAL:
-        fault = f"{shown(line.text)} is not a hand" if line.text else "the row has moves but no label"
-        raise CardlabError(f"{line.where}: {fault}; start each row with a hand such as 16, 13-16, A7, soft 18 or 8,8")
-    if not label.cards and not set(label.totals) & set(TOTALS[label.kind or HARD]):
-        if not said <= {"H", "S", "N", None}:
-            raise CardlabError(f"{line.where}: {shown(line.text)} was read as a total that no hand has")
-        return choices.note("Rows for totals that cannot be played, such as those over 21, change nothing.")
-    # A row that names only some doubles or surrenders adds them to the hand's other row.
-    partial = said - {"N"} <= {"D", "R"} and ("N" in said or len(line.cells) < KINDS)
-    if len(line.cells) == KINDS - 1 and said & {"H", "S"} and label.cards:  # A row that is one short lost a cell.
-        raise CardlabError(f"{line.where}: {line.text} has nine moves for the dealer's ten cards")
-    for dealer, cell in sorted(line.cells):
-        code = codes[cell]
-        if code == "N" and (not label.cards or (partial and len(said) > 1) or line.section == SURRENDER):
-            continue
-        if code is None or (code in BY_TOTAL and not label.cards):
-            hint = "write H or S, or add a legend such as X = surrender" if code is None else "only a pair splits"
-            raise CardlabError(f"{line.where}: {line.text} against {CARD_NAMES[dealer]} is {shown(cell)}; {hint}")
-        choices.add_cell(label, dealer, code, line.where, partial or line.section == SURRENDER)
-    return None
-
-
-def _check_s(lines: list[_Line], found: list[Label | None], key: Legend) -> None:
-    """S may mean split or surrender in a chart that has another word for stay."""
-    used = {cell.lower() for line in lines for _, cell in line.cells} - key.keys()
-    high = [line for line, label in zip(lines, found, strict=True) if label and label.totals.stop > 17]
-    stays = any(cell.lower() == "s" for line in high for _, cell in line.cells)
-    if "s" in used and not stays and (other := sorted(used & {"st", "stay", "stand", "stick"})):
-        raise CardlabError(f"the chart has both S and {other[0].upper()}; add a line such as S = split or S = stay")
-
-
-def _filled(grid: Grid, key: Legend, section: str | None) -> list[_Block]:
-    """Every block with its rows. A row of moves that belongs to no block is an error."""
-    blocks: list[_Block] = []
-    current: list[_Block] = []
-    above: list[Row] = []  # the rows since the last moves, which may hold a heading
-    for row in grid:
-        if header := _blocks(row):
-            for block, left in zip(header, [0, *(block.end for block in header)], strict=False):
-                texts = [other.cells[left : block.end] for other in (row, *reversed(above))]
-                headings = (labels.section(" ".join(cell for cell in cells if card(cell) is None)) for cells in texts)
-                block.section = next(filter(None, headings), section)
-            blocks, current, above = blocks + header, header, []
-            continue
-        taken = {place for block in current for place in _take(block, row, key)}
-        rest = [cell if place not in taken else "" for place, cell in enumerate(row.cells)]
-        beside = [cell for place, cell in enumerate(rest) if place - 1 in taken and cell and not cell.isdigit()]
-        if holds_moves(rest) or any(cell.lower() in key or labels.action(cell) for cell in beside):
-            raise CardlabError(f"{row.where} has moves that stand under none of the dealer's cards")
-        above = [] if taken else [*above, row]
-    return blocks
-
-
-def _label(block: _Block, cells: list[str]) -> str:
-    """The text that names a row's hand. Cells that name its kind set the block's section."""
-    names = []
-    for place, (title, cell) in enumerate(itertools.zip_longest(block.titles, cells, fillvalue="")):
-        is_index = place == 0 and not title and cell.isdigit() and any(block.titles) and any(cells[1:])
-        if cell.lower() in FLAGS and len(block.titles) > 1 and headers.meaning(title) in (SOFT, HARD):
-            block.section = SOFT if FLAGS[cell.lower()] == (headers.meaning(title) == SOFT) else HARD
-        elif len(list(filter(None, cells))) > 1 and cell.isascii() and (kind := labels.kind_of(cell)):
-            block.section = kind
-        elif cell and not is_index:
-            names.append(cell)
-    if len(names) > 1 and not labels.label(",".join(names), None) and not any(map(str.isdigit, names[0])):
-        del names[0]  # a heading that names no kind, in a column of its own
-    return ",".join(names)
-
-
-def _take(block: _Block, row: Row, key: Legend) -> list[int]:
-    """Add the row to the block, and return the columns that it took. A heading or a remark takes none."""
-    cells = row.cells + [""] * (block.end + 2)
-    names, start, width = cells[block.names], block.start, len(block.dealers)
-    is_word = [bool(cell.lower() in key or labels.action(cell)) and not cell.isdigit() for cell in cells]
-    spilled = card(cells[start].rstrip("+")) is not None and not is_word[start] and any(is_word[start:][: width + 1])
-    if spilled and labels.label(f"{names[-1]},{cells[start]}", None):
-        names, start = [*names, cells[start]], start + 1  # An unquoted `A,7` took two cells.
-    text = _label(block, names)
-    said = [(dealer, cell) for dealer, cell in zip(block.dealers, cells[start:], strict=False) if cell]
-    words = sum(is_word[start : start + width])
-    coded = sum(code_in(cell) is not None for _, cell in said)
-    if not words and coded <= width // 2 and all(number(cell) is not None or " " in cell for _, cell in said):
-        is_hand = False  # The row is empty, or holds figures or a remark.
-        block.figures += len(said) > width // 2
-    else:
-        is_hand = words + coded > width // 2 or bool(
-            labels.label(text, block.section) or (words and text[-1:].isdigit())
-        )
-    if not is_hand:
-        block.section = labels.section(" ".join([*names, *(cell for _, cell in said)])) or block.section
-        return []
-    block.lines.append(_Line(row.where, text, block.section, said))
-    return [*range(block.names.start, block.names.stop), *range(block.start, start + width)]
+def _are_moves(cells: list[str], text: str) -> bool:
+    """Whether the cells after an unknown label look like moves, known or not, and not like figures or prose."""
+    short = [cell for cell in cells if _is_move(cell) or (text and number(cell) is None and " " not in cell)]
+    return len(short) - len(set(short)) >= KINDS // 2 or (text[-1:].isdigit() and all(map(action, cells)))

@@ -1,32 +1,22 @@
 """What a table's own cells leave unsaid: `--columns` or a legend says it, or else the usual order is assumed."""
 
+import dataclasses
 import itertools
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from cardlab.core.errors import CardlabError, shown, suggest
 from cardlab.games.blackjack.hands import CARD_NAMES, KINDS
-from cardlab.grading.reader import labels
-from cardlab.grading.reader.sheets import Grid, Row, card
+from cardlab.grading.reader.grids import Grid, Row
+from cardlab.grading.reader.words import MOVE_NAMES, MOVES, action, card, move_number
 
-MOVES = {"stay": "S", "hit": "H", "double": "D", "split": "P", "surrender": "R"}
-MOVE_NAMES = {code: move for move, code in MOVES.items()}
 PARTS = ("total", "dealer", "soft", "hard", "aces", "any_ace", "cards", "kind", "action", "value", "skip")
 GYMNASIUM = ("stay", "hit")
 ACE_FIRST, ACE_LAST = CARD_NAMES, (*CARD_NAMES[1:], CARD_NAMES[0])
 
 _CODE = r"[a-z]{1,2}|[a-z]/[a-z]|[0-9]"
 _ENTRY = re.compile(rf"(?<![\w/'])({_CODE}) ?(?:=|:|->| - |\bmeans\b) ?(?=[a-z]{{3}})")
-
-Legend = dict[str, str]  # a file's own code, in lower case -> the usual one
-
-
-def code_in(text: str) -> int | None:
-    """The number, if a cell may be one that stands for a move."""
-    match = re.fullmatch(r"([0-9])([.,]0+)?|(false)|(true)", text.lower())
-    return int(match[1] or bool(match[4])) if match else None
 
 
 @dataclass(frozen=True)
@@ -38,6 +28,9 @@ class Order:
     parts: tuple[str, ...]
     dealers: tuple[str, ...]
     totals: tuple[int, ...]
+    legend: dict[str, str] = field(default_factory=dict)  # a file's own code, in lower case -> the usual one
+    section: str = ""  # the kind of hand that the table's name gives it
+    matlab: bool = False  # whether arrays count from 1
     # For each thing that was assumed, its usual values as words of `--columns`. The assumed value is the first.
     assumed: dict[str, list[Sequence[str]]] = field(default_factory=dict)
 
@@ -50,7 +43,7 @@ class Order:
             totals = range(first, last + 1) or range(first, last - 1, -1)
         words = re.findall(r"[^,\s]+", text.replace(ends[0], "") if ends else text)
         dealers = tuple(word.upper() for word in words if card(word) is not None)
-        names = tuple(MOVE_NAMES.get(labels.action(word) or "", word) for word in words if card(word) is None)
+        names = tuple(MOVE_NAMES.get(action(word) or "", word) for word in words if card(word) is None)
         for name in names:
             if name not in (*MOVES, *PARTS):
                 raise CardlabError(f"--columns: unknown name {shown(name)}; {suggest(name, (*MOVES, *PARTS))}")
@@ -63,15 +56,16 @@ class Order:
             raise CardlabError("--columns must name both stay and hit")
         return cls(note, ",".join(text.replace(",", " ").split()), names, moves, parts, dealers, tuple(totals))
 
-    def readings(self) -> Iterator[tuple[str, str]]:
+    def readings(self) -> Iterator[list[str]]:
         """Each usual reading as `--columns`: once with only its changes, and once in full. The assumed one is first."""
         for values in itertools.product(*self.assumed.values()):
             whole = dict(zip(self.assumed, values, strict=True))
             changes = {topic: value for topic, value in whole.items() if value != self.assumed[topic][0]}
-            yield self._spelled(changes), self._spelled(whole)
+            names = (itertools.chain(its.pop("parts", ()), [self.given], *its.values()) for its in (changes, whole))
+            yield [",".join(filter(None, listed)) for listed in names]
 
-    def _spelled(self, values: dict[str, Sequence[str]]) -> str:
-        return ",".join(filter(None, itertools.chain(values.pop("parts", ()), [self.given], *values.values())))
+    def under(self, section: str | None) -> "Order":
+        return dataclasses.replace(self, section=section or self.section)
 
     def assume_parts(self, parts: Sequence[str], looks: Sequence[object]) -> None:
         """Parts that look alike may have changed places, and the ace's flag may mean something else."""
@@ -100,15 +94,15 @@ class Order:
         self.note("The two moves were read in Gymnasium's order: stay (0), then hit (1).")
         return GYMNASIUM
 
-    def of_cells(self, cells: Iterable[str], key: Legend) -> dict[str, str | None]:
+    def of_cells(self, cells: Iterable[str]) -> dict[str, str | None]:
         """The code of each cell's move: by the legend, by its number, or by its word. None is no move."""
-        numbers = {cell: code_in(cell) for cell in set(cells)}
-        codes = {c: key.get(c.lower()) or key.get(str(number)) or labels.action(c) for c, number in numbers.items()}
+        numbers = {cell: move_number(cell) for cell in set(cells)}
+        codes = {c: self.legend.get(c.lower() if n is None else str(n)) or action(c) for c, n in numbers.items()}
         unknown = {cell: number for cell, number in numbers.items() if number is not None and not codes[cell]}
         if not (used := sorted(set(unknown.values()))):
             return codes
         first = int(bool(self.moves) and used[0] > 0 and used[-1] == len(self.moves))  # MATLAB counts from 1.
-        if used[-1] - first >= len(self.moves or GYMNASIUM) or any(map(str.isdigit, key)):
+        if used[-1] - first >= len(self.moves or GYMNASIUM) or any(map(str.isdigit, self.legend)):
             example = ",".join(list(MOVES)[: max(2, used[-1] + (0 in used))])
             raise CardlabError(
                 f"nothing says which moves the numbers {', '.join(map(str, used))} stand for; add a line such as "
@@ -117,43 +111,38 @@ class Order:
         moves = self.moves or self.of_values(len(GYMNASIUM))
         return codes | {cell: MOVES[moves[number - first]] for cell, number in unknown.items()}
 
-    def legend(self, grid: Grid) -> tuple[Legend, Grid]:
-        """The codes that a line such as `ST = stand; S = split` gives a new meaning, and the other rows."""
-        legend: Legend = {}
-        for row in grid:
-            for code, meaning in _in_cells(row) or _in_text(row):
-                meant, usual = _meaning(meaning), labels.action(code)
+    def with_legend(self, remarks: Grid) -> "Order":
+        """The order, with the codes that a remark such as `ST = stand; S = split` gives a new meaning."""
+        legend = dict(self.legend)
+        for row in remarks:
+            for code, meaning in legend_in(row.filled) or _entries(row):
+                meant, usual = _meaning(meaning), action(code)
                 if meant is None or (usual and usual[0] == meant):  # `Ds = double` leaves Ds as it is.
                     continue
                 if legend.setdefault(code, meant) != meant:
                     raise CardlabError(f"{row.where}: the legend gives {code.upper()} two meanings")
                 if meant != usual:
                     self.note(f"{code.upper()} was read as the legend has it: {meaning.strip(' ,;.|)')}.")
-        return legend, [row for row in grid if not _in_cells(row)]
+        numbered = tuple(MOVE_NAMES.get(legend[code], "") for code in sorted(legend) if code.isdigit())
+        moves = numbered if set(GYMNASIUM) <= set(numbered) <= set(MOVES) else ()
+        return dataclasses.replace(self, legend=legend, moves=self.moves or moves)
 
 
-class Source(NamedTuple):
-    """One table: a file, or a part of one."""
-
-    grids: list[Grid]  # its rows, under each separator that it might use
-    order: Order
-    section: str | None = None  # the kind of hand that its name gives it
-
-
-def _meaning(text: str) -> str | None:
-    clause = re.split(r"[;|.]", text)[0].strip(" ,")
-    return labels.action(clause) or labels.action(clause.partition(",")[0])
-
-
-def _in_cells(row: Row) -> list[tuple[str, str]]:
-    """A row that holds nothing but codes, each with its meaning in the next cell."""
-    cells = [cell.lower() for cell in row.cells if cell not in ("", "=")]
+def legend_in(cells: list[str]) -> list[tuple[str, str]]:
+    """The codes with their meanings, if the cells hold nothing else."""
+    cells = [cell.lower() for cell in cells if cell != "="]
     pairs = list(zip(cells[::2], cells[1::2], strict=False))
     fits = all(re.fullmatch(_CODE, code) and len(meaning) > 2 and _meaning(meaning) for code, meaning in pairs)
     return pairs if fits and len(cells) % 2 == 0 else []
 
 
-def _in_text(row: Row) -> list[tuple[str, str]]:
-    text = re.sub(r",? ?(=|:),? ?", r"\1", ", ".join(cell for cell in row.cells if cell).lower())[:2000]
+def _entries(row: Row) -> list[tuple[str, str]]:
+    text = re.sub(r",? ?(=|:),? ?", r"\1", ", ".join(row.filled).lower()[:2000])
+    text = re.sub(r"\b([a-z]{3,})[=:](\d)(?![\w.=:])", r"\2=\1", text)  # hit = 1
     _, *pieces = _ENTRY.split(text)
     return list(zip(pieces[::2], pieces[1::2], strict=True))
+
+
+def _meaning(text: str) -> str | None:
+    clause = re.split(r"[;|.]", text)[0].strip(" ,")
+    return action(clause) or action(clause.partition(",")[0])
