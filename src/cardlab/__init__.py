@@ -48,15 +48,16 @@ _HOMES = {
     "register_learner": "cardlab.learn.base",
     "train": "cardlab.workflow.library",
 }
+_PACKAGES = ("agents", "envs", "games", "learn")
 
 
 def __getattr__(name: str) -> Any:
     if name in _HOMES:
         return pkgutil.resolve_name(f"{_HOMES[name]}:{name}")
-    if name == "envs":
+    if name in _PACKAGES:
         return importlib.import_module(f"cardlab.{name}")
     raise AttributeError(f"module 'cardlab' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:
-    return [*globals(), *_HOMES, "envs"]
+    return [*globals(), *_HOMES, *_PACKAGES]

@@ -6,9 +6,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import torch
+from torch import nn
 
 import cardlab
-from cardlab.agents import protocol
+from cardlab.agents import protocol, register_network
 from cardlab.agents.base import Baseline
 from cardlab.agents.policy import Distribution, UnknownProbabilities, evenly_spread
 from cardlab.agents.trained import files
@@ -17,6 +19,8 @@ from cardlab.arena.duel import Duel
 from cardlab.core import storage
 from cardlab.games import integers
 from cardlab.games.base import wants_sampling
+from cardlab.learn import NetworkAgent
+from cardlab.positions.advice import consult
 from tests.agents import kuhn
 from tests.agents.bluff import BETS, OPENING_KING, Bluff, network
 from tests.helpers import DATA, POSITION, QUICK, ROOT, midgame, streams
@@ -178,3 +182,25 @@ def test_a_function_that_plays_at_random_in_secret_has_no_probabilities(bluff):
 def test_a_functions_mistake_is_named(bluff, answer, message):
     with pytest.raises(cardlab.CardlabError, match=message):
         cardlab.compare(lambda position: answer, "random", game="bluff", deals=2)
+
+
+def test_advice_shows_a_mixture(stored):
+    advice, words = consult(OPENING_KING, stored, 0, None)
+    assert [entry["probability"] for entry in advice["moves"]] == pytest.approx([0.8, 0.2], abs=1e-6)
+    assert "pass 80%, bet 20%" in words and cardlab.advise(OPENING_KING, f"{stored}+greedy")["moves"] == []
+
+
+@pytest.mark.parametrize("design", [None, ("two_heads", 5, 1)])
+def test_a_torch_module_is_stored_with_its_own_policy(bluff, design):
+    @register_network("two_heads")
+    class TwoHeads(nn.Sequential):
+        def __init__(self, encoding, width, layers):
+            super().__init__(nn.Linear(12, width), nn.ReLU(), nn.Linear(width, width), nn.ReLU(), nn.Linear(width, 2))
+
+        def forward(self, observations):
+            return super().forward(observations), observations[:, 0]
+
+    module = TwoHeads(None, 5, 1)
+    files.save(NetworkAgent.from_torch(bluff, module, design=design), Path("agent.npz"))
+    expected = module(torch.eye(12)[[2]])[0].softmax(1)[0].tolist()
+    assert list(chances(cardlab.load("agent.npz"), OPENING_KING).values()) == pytest.approx(expected, abs=1e-6)

@@ -2,19 +2,22 @@
 
 import contextlib
 import math
+import shlex
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import cardlab
+from cardlab import runs
 from cardlab.agents.trained import files
 from cardlab.arena.play import play
 from cardlab.core import user_code
 from cardlab.learn.loop import Training
 from cardlab.learn.registry import LEARNERS
 from cardlab.workflow.config.compose import compose
-from cardlab.workflow.runs import learning, named_agents
+from cardlab.workflow.launch.records import Record
+from cardlab.workflow.runs import folders, learning, named_agents
 from tests.helpers import QUICK, ROOT, midgame, streams
 
 EXAMPLE = ROOT / "examples" / "dqn" / "conf"
@@ -75,3 +78,20 @@ def test_a_smoke_run_stores_an_agent_that_plays_legally_and_as_it_was_graded(ove
     rows, moves, probabilities = run.agent.probabilities(game, states := midgame(game, 30, 1))
     assert np.bincount(rows, probabilities) == pytest.approx(np.ones(30))
     assert all(move in game.legal_moves(states[row : row + 1]) for row, move in zip(rows, moves, strict=True))
+
+
+def test_a_finished_run_gives_the_command_for_a_larger_budget(overrides):
+    config = compose(overrides, EXAMPLE)
+    folders.write_config(folder := Path("run"), config.identity())
+    (folder / runs.METRICS).write_text("{}")
+    key, spent = config.agent.budget_key, getattr(config.agent, config.agent.budget_key)
+    with pytest.raises(cardlab.CardlabError, match=f"has finished with agent.{key}={spent}") as refusal:
+        folders.check(folder, compose([*overrides, f"agent.{key}={3 * spent}"], EXAMPLE).identity())
+    assert ("--config-dir" in str(refusal.value)) != config.learner.is_built_in
+    further = Record.open("run").compose(shlex.split(str(refusal.value).splitlines()[-1])[4:], EXAMPLE)
+    assert getattr(further.agent, key) + spent * further.is_warm_start == 3 * spent
+
+
+def test_runs_of_different_learners_have_different_names():
+    names = [folders.label(compose(["game=kuhn", f"agent={name}"]), []) for name in ("ppo", "mmd", "cfr")]
+    assert names == ["kuhn win seed=0", "kuhn mmd win seed=0", "kuhn cfr seed=0"]

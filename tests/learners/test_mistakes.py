@@ -5,6 +5,7 @@ Every case is one of the examples with one edit.
 
 import re
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -50,7 +51,7 @@ def example(monkeypatch):
         ("  sticks: 20", "  stick: 20", "unknown key game.stick; did you mean sticks"),
         ("  - override /agent: ppo\n", "", "unknown key agent.steps.*agent=qlearning"),
         ("@register\n", "", "mine registers no game 'mine'; decorate its class with @cardlab.games.register"),
-        ('    name = "nim"\n', "", "no attribute 'name'"),
+        ('    name = "nim"\n', "", "a Game class that has a name"),
         ("    seats = 2\n", "", "Nim lacks seats"),
         ("    Rules = Rules\n", "", "Nim lacks Rules"),
         ("@dataclass(frozen=True)", "@dataclass", r"lacks Rules.*frozen=True"),
@@ -170,3 +171,8 @@ def test_a_users_file_for_kuhn_comes_before_the_built_in_one(example):
     (folder / "game" / "mine.yaml").rename(folder / "game" / "kuhn.yaml")
     config = compose(["game=kuhn"], folder)
     assert (type(config.game).__name__, config.agent_name, config.agent.steps) == ("Nim", "ppo", 300_000)
+
+
+def test_the_names_that_the_errors_give_need_only_import_cardlab():
+    names = "games.register, cardlab.learn.Settings, cardlab.agents.register_network, cardlab.register_learner"
+    subprocess.run([sys.executable, "-c", f"import cardlab; cardlab.{names}"], check=True)

@@ -63,20 +63,20 @@ def chart(policy: np.ndarray, rules: Rules) -> list[Cell]:
     return cells
 
 
-def _figures(policy: np.ndarray, rules: Rules) -> dict[str, float]:
+def _exact_values(policy: np.ndarray, rules: Rules) -> dict[str, float]:
     solution = solve(rules)
     value = solution.value(policy)
     return {"exact_value": value, "optimal_value": solution.optimal_value, "regret": solution.optimal_value - value}
 
 
 def exact(agent: Agent, game: Blackjack) -> dict[str, float]:
-    return _figures(policy_of(agent, game), game.rules)
+    return _exact_values(policy_of(agent, game), game.rules)
 
 
 def grade(policy: np.ndarray, rules: Rules, most: int = 10) -> dict[str, Any]:
     costly = sorted((cell for cell in chart(policy, rules) if cell.cost > 0), key=lambda cell: -cell.cost)
     return {
-        **_figures(policy, rules),
+        **_exact_values(policy, rules),
         "costliest": [{"cell": cell.name, "advice": advice(cell), **cell._asdict()} for cell in costly[:most]],
     }
 

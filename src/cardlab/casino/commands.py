@@ -24,7 +24,7 @@ def add(commands: Commands) -> None:
 def chart(arguments: Namespace) -> None:
     from cardlab.casino.advice import read_options
     from cardlab.casino.fitting import best_chart
-    from cardlab.casino.strategy import figures
+    from cardlab.casino.strategy import exact_values
     from cardlab.core.progress import say
     from cardlab.games.blackjack.hands import CARD_NAMES
     from cardlab.games.casino import Casino, charts
@@ -33,7 +33,7 @@ def chart(arguments: Namespace) -> None:
     given = {key: value for key in _RULES if (value := getattr(arguments, key)) is not None}
     game = Casino.from_options(read_options(given), "")
     cells = best_chart(game.rules)
-    worth = figures(certain(charts.moves_of(cells, game.rules)), game.rules)
+    worth = exact_values(certain(charts.moves_of(cells, game.rules)), game.rules)
     rows = {
         charts.row_name(row): {CARD_NAMES[dealer]: cells[*row, dealer] for dealer in charts.DEALER_ORDER}
         for row in (*charts.TOTAL_ROWS, *charts.PAIR_ROWS)

@@ -87,13 +87,13 @@ def costliest(cells: list[Cell]) -> list[Cell]:
     return sorted((cell for cell in cells if cell.cost > _ROUNDING), key=lambda cell: -cell.cost)
 
 
-def figures(policy: np.ndarray, rules: Rules) -> dict[str, float]:
+def exact_values(policy: np.ndarray, rules: Rules) -> dict[str, float]:
     value, optimal = solve(rules).value(policy), solve(rules).optimal_value
     return {"exact_value": value, "optimal_value": optimal, "regret": optimal - value}
 
 
 def exact(agent: Agent, game: Casino) -> dict[str, float]:
-    return figures(policy_of(agent, game), game.rules)
+    return exact_values(policy_of(agent, game), game.rules)
 
 
 def grade(strategy: Chart | Agent, rules: dict[str, Any], most: int = 10) -> dict[str, Any]:
@@ -107,7 +107,7 @@ def grade(strategy: Chart | Agent, rules: dict[str, Any], most: int = 10) -> dic
         notes = [*strategy.notes, *_notes(strategy.cells, game.rules)]
     cells = costliest(chart(policy, game.rules))[:most]
     return {
-        **figures(policy, game.rules),
+        **exact_values(policy, game.rules),
         "costliest": [{"cell": cell.name, **cell._asdict()} for cell in cells],
         "rules": game.table_rules(),
         "notes": notes,

@@ -54,6 +54,7 @@ class Settings:
     unit: ClassVar[str] = "turns"  # what that key counts
     takes_reward: ClassVar[bool] = False  # False if it always learns from the game's own payoff
     takes_gpu: ClassVar[bool] = False
+    named_by_reward: ClassVar[bool] = False  # whether the name of a run for two seats leaves the learner out
     # Keys that the first run folders lack, with the values that those runs had. At these values a key is left
     # out of a run's identity, so that the same command still names the same folder.
     implied: ClassVar[Mapping[str, Any]] = {}
@@ -70,7 +71,7 @@ class Settings:
         return {}
 
     def for_a_warm_start(self) -> dict[str, float]:
-        """The values that replace these when training starts from an agent's weights."""
+        """The values that replace these when training starts from `agent.init`. Empty if it cannot start from one."""
         return {}
 
     def for_a_smoke_test(self) -> dict[str, Any]:

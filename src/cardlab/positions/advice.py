@@ -9,11 +9,12 @@ import numpy as np
 
 from cardlab.agents.base import Agent, read_position
 from cardlab.agents.loading import AgentLike, opened
+from cardlab.agents.policy import Distribution, UnknownProbabilities
 from cardlab.agents.protocol import MAX_LINE_BYTES
 from cardlab.core import catalogue, storage, user_code
 from cardlab.core.errors import CardlabError
 from cardlab.games import abilities
-from cardlab.games.base import Game, States
+from cardlab.games.base import Game, States, wants_sampling
 from cardlab.positions import typed
 
 PositionLike = Mapping[str, Any] | str | bytes | os.PathLike[str]
@@ -62,14 +63,21 @@ def consult(
         advice = advise_at(adviser, game, state, seed, idea)
     if isinstance(plugin, Explains):
         return advice, plugin.explain(advice, adviser.name)
-    return advice, f"{adviser.name} would play {advice['move']}."
+    mixture = ", ".join(f"{own['move']} {own['probability']:.0%}" for own in advice["moves"] if "probability" in own)
+    return advice, f"{adviser.name} would play {advice['move']}." + (f" It mixes its moves: {mixture}." * bool(mixture))
 
 
 def advise_at(agent: Agent, game: Game, state: States, seed: int = 0, idea: int | None = None) -> dict[str, Any]:
     agent.check(game)
     if isinstance(plugin := catalogue.plugin(game.name), Advises):
         return plugin.advise(agent, game, state, seed, *([] if idea is None else [idea]))
-    return {"move": game.write_move(agent.choose(game, state, np.full(1, seed, np.uint64))[0]), "moves": []}
+    move = agent.choose(game, state, np.full(1, seed, np.uint64))
+    try:
+        _, moves, chances = agent.probabilities(game, state) if wants_sampling(game) else Distribution.certain(move)
+    except UnknownProbabilities:
+        _, moves, chances = Distribution.certain(move)
+    mixed = [{"move": game.write_move(m), "probability": float(p)} for m, p in zip(moves, chances, strict=True)]
+    return {"move": game.write_move(move[0]), "moves": mixed if len(mixed) > 1 else []}
 
 
 def _fields(position: PositionLike) -> dict[str, Any]:

@@ -91,3 +91,18 @@ def test_a_record_loses_cuda_scale_and_a_command_cannot_add_it(cli):
     assert status == 0 and "minibatch" in out and "cuda_scale" not in out
     for source in (record, ["game=lostcities"]):
         assert "unknown key agent.cuda_scale" in cli("train", *source, "+agent.cuda_scale=2")[2]
+
+
+@pytest.mark.parametrize("is_earlier", [True, False])
+def test_a_run_that_an_earlier_release_began_gives_a_greedy_agent(monkeypatch, is_earlier):
+    import examples.nim.nim  # noqa: F401 - It registers the game.
+
+    Path("mine/game").mkdir(parents=True)
+    Path("mine/game/nim.yaml").write_text("name: nim\n")
+    overrides = ["game=nim", "agent=ppo", "experiment=smoke", "agent.steps=4096", "tracking.enabled=false", "out=run"]
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr(evaluation, "evaluate", lambda *_: sys.exit())
+        cardlab.train(*overrides, config_dir="mine")
+    if is_earlier:
+        date_back("run")
+    assert cardlab.train(*overrides, config_dir="mine").agent.play_mode == ("greedy" if is_earlier else "sample")

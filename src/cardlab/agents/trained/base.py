@@ -53,7 +53,7 @@ class TrainedAgent(Agent):
 
     @abstractmethod
     def checksum(self, states: States) -> float:
-        """One number that depends on how the agent sees and judges each of these games."""
+        """One number that depends on how the agent sees and evaluates each of these games."""
 
     def fingerprint(self) -> list[float]:
         """Checksums along fixed random games.

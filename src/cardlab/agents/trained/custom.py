@@ -1,6 +1,7 @@
 """A network of the user's own, made to look like the built-in ones. It needs torch to play as well as to train."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import torch
@@ -46,6 +47,28 @@ class CustomNetwork(nn.Module):
 
 def weights_of(network: nn.Module) -> dict[str, np.ndarray]:
     return {name: v.cpu().numpy().copy() for name, v in network.state_dict().items() if v.is_floating_point()}
+
+
+def as_mlp(network: nn.Module, encoding: Encoding) -> dict[str, np.ndarray]:
+    """A `Sequential`'s weights in the layout of the built-in MLP, whose critic is then one unit wide and all zeros."""
+    layers: list[Any] = list(network) if isinstance(network, nn.Sequential) else []
+    if list(map(type, layers)) != [nn.Linear, nn.ReLU] * (len(layers) // 2) + [nn.Linear]:
+        raise CardlabError(
+            "from_torch takes a Sequential of Linear layers with a ReLU between each two; "
+            "for any other module, use register_network and give design=(name, width, layers)"
+        )
+    *hidden, head = layers[::2]
+    inputs = encoding.shape[0]
+    if (layers[0].in_features, head.out_features) != (inputs, encoding.outputs):
+        raise CardlabError(f"a network for this game needs {inputs} inputs and {encoding.outputs} outputs")
+    weights = {}
+    named = [(f"actor.{i}", layer, f"critic.{i}", 1) for i, layer in enumerate(hidden)]
+    for actor, layer, critic, units in [*named, ("policy", head, "value", HEADS)]:
+        own = weights_of(layer)
+        weights |= {f"{actor}.weight": own["weight"].T, f"{actor}.bias": own.get("bias", np.zeros(layer.out_features))}
+        weights |= {f"{critic}.weight": np.zeros((inputs, units)), f"{critic}.bias": np.zeros(units)}
+        inputs = units
+    return {name: np.ascontiguousarray(array, np.float32) for name, array in weights.items()}
 
 
 def load_if_fits(network: nn.Module, weights: Mapping[str, np.ndarray]) -> bool:

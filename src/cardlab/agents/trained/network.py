@@ -100,37 +100,22 @@ class NetworkAgent(TrainedAgent):
         self._custom: dict[tuple[int, ...], Any] = {}  # the user's network, by its code's revision and input shape
 
     @classmethod
-    def from_torch(cls, game: Game, network: Any, play_mode: PlayMode | None = None) -> "NetworkAgent":
-        """A copy of a `torch.nn.Sequential` of `Linear` layers with a `ReLU` between each two.
+    def from_torch(
+        cls, game: Game, network: Any, play_mode: PlayMode | None = None, design: tuple[str, int, int] | None = None
+    ) -> "NetworkAgent":
+        """A copy of a torch module that gives a logit, or a Q-value, for every output of the game's encoding.
 
-        It must map the flattened observation to a logit, or a Q-value, for every output of the game's encoding.
+        It is a `Sequential` of `Linear` and `ReLU` layers, which takes the flattened observation and plays without
+        torch, or else a module from `register_network`, and then `design` is its name, width and layers.
         """
-        kinds = [type(layer).__name__ for layer in network] if type(network).__name__ == "Sequential" else []
-        if kinds != ["Linear", "ReLU"] * (len(kinds) // 2) + ["Linear"]:
-            raise CardlabError(
-                "from_torch takes a Sequential of Linear layers with a ReLU between each two; "
-                "store any other module with register_network and NetworkAgent(game, weights, design=...)"
-            )
-        layers, encoding = list(network)[::2], arranged(game.encoding(), MLP)
-        if (layers[0].in_features, layers[-1].out_features) != (encoding.shape[0], encoding.outputs):
-            raise CardlabError(
-                f"a network for {game.name} needs {encoding.shape[0]} inputs and {encoding.outputs} outputs"
-            )
-        weights, inputs = {}, encoding.shape[0]
-        for i, layer in enumerate(layers):
-            # The stored layout has a critic beside the actor. Here it is one unit wide, and all zeros.
-            actor, critic, units = (
-                ("policy", "value", HEADS) if i == len(layers) - 1 else (f"actor.{i}", f"critic.{i}", 1)
-            )
-            weights[f"{actor}.weight"] = layer.weight.detach().cpu().numpy().T
-            bias = np.zeros(layer.out_features) if layer.bias is None else layer.bias.detach().cpu().numpy()
-            weights |= {
-                f"{actor}.bias": bias,
-                f"{critic}.weight": np.zeros((inputs, units)),
-                f"{critic}.bias": np.zeros(units),
-            }
-            inputs = units
-        return cls(game, {name: np.array(w, np.float32, order="C") for name, w in weights.items()}, play_mode=play_mode)
+        from cardlab.agents.trained import custom
+
+        if design is None:
+            return cls(game, custom.as_mlp(network, arranged(game.encoding(), MLP)), play_mode=play_mode)
+        if design[0] not in user_code.NETWORKS:
+            raise user_code.unknown("network", design[0], user_code.NETWORKS)
+        weights = {f"own.{name}": array for name, array in custom.weights_of(network).items()}
+        return cls(game, weights, design=Design(*design), play_mode=play_mode)
 
     @property
     def network(self) -> str:

@@ -23,6 +23,7 @@ class PPOConfig(Settings):
     unit = "turns"
     takes_reward = True
     takes_gpu = True
+    named_by_reward = True
     implied: ClassVar = {"network": None, "fused": False}
 
     steps: int = bounded(30_000_000, ge=1, le=10**13)

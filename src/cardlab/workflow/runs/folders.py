@@ -15,7 +15,7 @@ import filelock
 import yaml
 
 from cardlab import runs
-from cardlab.core import storage
+from cardlab.core import storage, user_code
 from cardlab.core.errors import CardlabError
 from cardlab.core.settings import flatten
 from cardlab.workflow.config.schema import Config
@@ -38,18 +38,24 @@ def fresh_token() -> str:
 
 
 def label(config: Config, overrides: Sequence[str], swept: Sequence[str] = ()) -> str:
-    """A name to tell runs apart at a glance: the game, the reward or agent, what was overridden, the seed.
+    """A name to tell runs apart at a glance: the game, the learner and reward, what was overridden, the seed.
 
     The overrides that a sweep varies, `swept`, come right after the game, since MLflow's list cuts names short.
     """
     named = [o for o in overrides if _key(o) not in _UNNAMED and not _key(o).startswith(("hydra", "tracking."))]
-    kind = config.reward if config.game.seats == 2 else config.agent_name
-    words = [config.game.name, kind, *map(_word, named), f"seed={config.seed}"]
+    words = [config.game.name, *_method(config), *map(_word, named), f"seed={config.seed}"]
     varied = {_key(override): _word(override) for override in swept if _key(override) != "out"}
     seed = [words[-1]] if varied.pop("seed", None) else []
     game = f"game={words[0]}" if varied.pop("game", None) else words[0]
     first = [game, *varied.values(), *seed]
     return " ".join([*first, *(word for word in words[1:] if word not in first)])
+
+
+def _method(config: Config) -> list[str]:
+    """The learner, and its reward where there is a choice of them."""
+    if config.game.seats == 1 or not config.agent.takes_reward:
+        return [config.agent_name]
+    return [config.reward] if config.agent.named_by_reward else [config.agent_name, config.reward]
 
 
 def _key(override: str) -> str:
@@ -132,28 +138,35 @@ def check(folder: Path, keys: Mapping[str, Any]) -> None:
         return
     if len(changed) == 1 and is_finished(folder):
         ((key, (there, here)),) = changed.items()
-        if key in ("agent.steps", "agent.games") and here > there:
-            raise CardlabError(_how_to_go_on(folder, key, there, here))
+        config = _stored(folder)
+        if key == f"agent.{config.agent.budget_key}" and here > there:
+            raise CardlabError(_how_to_go_on(folder, config, key, there, here))
     listed = "; ".join(f"{key} is {there} there, {here} here" for key, (there, here) in list(changed.items())[:3])
     raise CardlabError(f"{folder} holds a run with a different configuration ({listed}); give another out=")
 
 
+def _stored(folder: Path) -> Config:
+    return Config(runs.read_config(folder), trusted=False)
+
+
 def _differences(folder: Path, keys: Mapping[str, Any]) -> dict[str, tuple[Any, Any]]:
-    recorded = Config(runs.read_config(folder), trusted=False).identity()
+    recorded = _stored(folder).identity()
     stored, wanted = flatten({k: v for k, v in recorded.items() if k in keys or k != "evaluation"}), flatten(keys)
     compared = (key for key in wanted | stored if key != "device")  # A checkpoint moves between devices.
     return {key: (stored.get(key), wanted.get(key)) for key in compared if stored.get(key) != wanted.get(key)}
 
 
-def _how_to_go_on(folder: Path, key: str, spent: int, wanted: int) -> str:
+def _how_to_go_on(folder: Path, config: Config, key: str, spent: int, wanted: int) -> str:
     """The schedules of a finished run have run out, so going on is a new run."""
-    config = Config(runs.read_config(folder), trusted=False)
     command = ["cardlab", "train", "--from", str(folder)]
-    if key == "agent.steps":
+    if config.agent.for_a_warm_start():
         how = "To go on from its weights, on new deals"
         command += [f"agent.init={folder}", f"{key}={wanted - spent}", f"seed={config.seed + 1}"]
     else:
-        how = "A table's step sizes and exploration span its whole budget, so train the larger one from its recipe"
+        how = (
+            f"agent={config.agent_name} cannot go on from a finished agent, so train the larger budget from its recipe"
+        )
         command += [f"{key}={wanted}"]
     command += [f"out={folder.resolve() if not folder.name else folder}-{wanted}"]
+    how += ", with your --config-dir" * bool(user_code.named_modules(config.values))
     return f"{folder} has finished with {key}={spent}. {how}:\n{shlex.join(command)}"
