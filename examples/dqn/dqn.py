@@ -23,6 +23,7 @@ TURNS_PER_REPORT = 16  # of each game, in one call of `advance`
 class DQNSettings(Settings):
     """The `agent.*` keys, with their ranges. conf/agent/dqn.yaml explains them."""
 
+    description = "Double DQN, which trains a neural network to estimate the value of each move"
     takes_reward = True  # It learns from `task.reward`, so `reward=` applies.
 
     steps: int = bounded(2_000_000, ge=1)

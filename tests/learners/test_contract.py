@@ -72,7 +72,7 @@ def test_a_smoke_run_stores_an_agent_that_plays_legally_and_as_it_was_graded(ove
     run = cardlab.train(*overrides, config_dir=EXAMPLE)
     settings, full = (compose(own, EXAMPLE).agent for own in (overrides, overrides[len(QUICK) :]))
     assert getattr(settings, settings.budget_key) <= run.curves[-1]["step"] < getattr(full, full.budget_key)
-    assert cardlab.evaluate(run) == run.metrics
+    assert cardlab.evaluate(run) == run.metrics and run.settings.description
     game = run.agent.trained_on
     assert play(game, [run.agent] * game.seats, streams(200))["done"].all()
     rows, moves, probabilities = run.agent.probabilities(game, states := midgame(game, 30, 1))

@@ -50,6 +50,7 @@ class Memory(NamedTuple):
 class Settings:
     """A learner's `agent.*` keys, and all that can be said about them before training starts."""
 
+    description: ClassVar[str] = ""  # for the report: the method's name, and what it does
     budget_key: ClassVar[str] = "steps"  # the key that says how long to train
     unit: ClassVar[str] = "turns"  # what that key counts
     takes_reward: ClassVar[bool] = False  # False if it always learns from the game's own payoff
@@ -75,7 +76,7 @@ class Settings:
         return {}
 
     def for_a_smoke_test(self) -> dict[str, Any]:
-        """The values that replace these under `experiment=smoke`, unless a file in conf/budget/ has the learner's."""
+        """The values that replace these under `experiment=smoke`. A file in conf/budget/ comes first."""
         return {self.budget_key: max(1, getattr(self, self.budget_key) // 100)}
 
     def memory(self, game: Game) -> Memory:

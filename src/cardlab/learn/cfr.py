@@ -19,6 +19,10 @@ _PARTS = 100  # A shorter budget is still split into this many, for the learning
 
 @dataclass(frozen=True)
 class CFRConfig(Settings):
+    description = (
+        "CFR+ (counterfactual regret minimisation), which goes over every way that the game can go, and prefers the "
+        "moves that would have won more"
+    )
     budget_key = unit = "iterations"
 
     iterations: int = bounded(1000, ge=1, le=10**9)

@@ -5,14 +5,14 @@ from cardlab.learn import cfr as cfr  # It registers itself.
 from cardlab.learn.base import LEARNERS, Entry, Learner, Task, register_learner
 from cardlab.learn.mmd.config import MMDConfig
 from cardlab.learn.ppo.config import PPOConfig
-from cardlab.learn.tabular.config import OnPolicyConfig, QLearningConfig
+from cardlab.learn.tabular.config import MonteCarloConfig, QLearningConfig, SarsaConfig
 from cardlab.learn.tabular.montecarlo import MonteCarlo
 from cardlab.learn.tabular.qlearning import QLearning
 from cardlab.learn.tabular.sarsa import Sarsa
 
 register_learner("qlearning", QLearningConfig)(QLearning)
-register_learner("sarsa", OnPolicyConfig)(Sarsa)
-register_learner("montecarlo", OnPolicyConfig)(MonteCarlo)
+register_learner("sarsa", SarsaConfig)(Sarsa)
+register_learner("montecarlo", MonteCarloConfig)(MonteCarlo)
 
 
 @register_learner("ppo", PPOConfig)

@@ -101,9 +101,9 @@ def against(run: Run, measures: Iterable[str]) -> list[Panel]:
 
 
 def unit_of(run: Run, episode: str = "game") -> str:
-    """What the run's steps count."""
-    keys = run.config["agent"]
-    return f"{episode}s" if "games" in keys else "iterations" if "iterations" in keys else "turns"
+    """What the run's steps count. `episode` is what one play of its game is called."""
+    unit = run.settings.unit if run.settings else "steps"
+    return f"{episode}s" if unit in ("games", "hands") else unit
 
 
 def draw(run: Run, panels: Sequence[Panel], unit: str) -> list[dict[str, str]]:

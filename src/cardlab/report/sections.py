@@ -13,18 +13,6 @@ from cardlab.report.plots import Panel
 from cardlab.report.templating import fill
 from cardlab.runs import Run
 
-_TABLE = "fills a table with the value of each move in each state, or situation that the agent can tell apart"
-_LEARNERS = {
-    "qlearning": f"Q-learning, which {_TABLE}",
-    "sarsa": f"SARSA, which {_TABLE}",
-    "montecarlo": f"Monte Carlo control, which {_TABLE}",
-    "ppo": "PPO (proximal policy optimisation), which trains a neural network to prefer the moves that went well",
-    "mmd": "magnetic mirror descent, which improves a neural network in small, damped steps, and keeps the average "
-    "of all the strategies on the way",
-    "cfr": "CFR+ (counterfactual regret minimisation), which goes over every way that the game can go, and prefers "
-    "the moves that would have won more",
-}
-
 
 class Section(NamedTuple):
     """A game's own part. `results` stands before the curves and `appendix` after; `templating.fill` makes both.
@@ -60,7 +48,7 @@ def build(run: Run, deals: int | None = None) -> dict[str, Any]:
         "title": title,
         "name": "" if name.casefold() in (game.name.casefold(), title.casefold()) else name,
         "rules": about.rules,
-        "learner": _LEARNERS.get(learner, f"the method {learner}"),
+        "learner": (run.settings and run.settings.description) or f"the method {learner}",
         "budget": f"{run.curves[-1]['step']:,} {unit}" if run.curves else f"no {unit}",
         "agent": " ".join(filter(None, (start and f"It began as a copy of {start}.", shared.agent, own.agent))),
         "conclusion": f"{shared.conclusion} {own.conclusion}".strip(),
@@ -115,7 +103,7 @@ def _two_seats(run: Run, about: Background, deals: int | None) -> Section:
         " ".join(sentences),
         [*curves.against(run, duels.measures(game, list(rows.values()))), curves.STALLS],
         fill(__package__, "matches.html", players=players, table=duels.table(game, rows)),
-        agent="" if run.config["agent"]["name"] == "cfr" else f"In training it played against {rival or 'itself'}.",
+        agent=f"In training it played against {rival or 'itself'}." * ("opponent" in run.config["agent"]),
     )
 
 

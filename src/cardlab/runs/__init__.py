@@ -12,6 +12,7 @@ from cardlab.agents.trained.base import ListsValues
 from cardlab.core import catalogue, storage
 from cardlab.core.errors import CardlabError
 from cardlab.core.storage import read_yaml
+from cardlab.learn.base import Settings
 
 FORMAT = storage.Format("cardlab run", 1)  # config.yaml carries the version of the whole folder
 CONFIG, AGENT, METRICS, CURVES = "config.yaml", files.FILE_NAME, "metrics.json", "curves.json"
@@ -56,6 +57,14 @@ class Run:
 
     def __fspath__(self) -> str:
         return str(self.folder)
+
+    @property
+    def settings(self) -> type[Settings] | None:
+        """What its learner says of itself. None for a user's learner whose module has not been imported."""
+        from cardlab.learn.registry import LEARNERS  # It loads the learners, which most readers of a run do not need.
+
+        entry = LEARNERS.get(self.config["agent"].get("name"))
+        return entry.settings if entry else None
 
     @classmethod
     def load(cls, folder: Path) -> "Run":

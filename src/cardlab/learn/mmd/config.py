@@ -12,6 +12,10 @@ from cardlab.learn.ppo.config import PPOConfig
 
 @dataclass(frozen=True)
 class MMDConfig(Settings):
+    description = (
+        "magnetic mirror descent, which improves a neural network in small, damped steps as it plays itself, and keeps "
+        "the average of all the strategies on the way"
+    )
     takes_reward = True
 
     steps: int = bounded(20_000_000, ge=1, le=10**13)

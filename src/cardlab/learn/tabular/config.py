@@ -9,9 +9,12 @@ from cardlab.games import abilities
 from cardlab.games.base import Game
 from cardlab.learn.base import Settings
 
+_TABLE = "fills a table with the value of each move in each state, or situation that the agent can tell apart"
+
 
 @dataclass(frozen=True)
 class QLearningConfig(Settings):
+    description = f"Q-learning, which {_TABLE}"
     budget_key = "games"
     unit = "hands"
     implied: ClassVar = {"epsilon_start": 1.0}
@@ -43,3 +46,11 @@ class OnPolicyConfig(QLearningConfig):
 
     epsilon_end: float = bounded(0.02, gt=0, le=1)
     epsilon_start: float = bounded(0.06, gt=0, le=1)
+
+
+class SarsaConfig(OnPolicyConfig):
+    description = f"SARSA, which {_TABLE}"
+
+
+class MonteCarloConfig(OnPolicyConfig):
+    description = f"Monte Carlo control, which {_TABLE}"

@@ -86,7 +86,7 @@ def compose(overrides: Sequence[str], config_dir: Path | None = None) -> Config:
     values, given, is_smoke_test, has_reward = _compose(overrides, config_dir)
     config = Config(values, given=given, has_reward=has_reward)
     changes: dict[str, Any] = config.agent.for_a_warm_start() if config.is_warm_start else {}
-    if is_smoke_test and f"agent.{config.agent.budget_key}" not in given:
+    if is_smoke_test:
         changes |= config.agent.for_a_smoke_test()
     config.change_agent({key: value for key, value in changes.items() if f"agent.{key}" not in given})
     return config
