@@ -14,7 +14,9 @@ from tests.helpers import ROOT
 from tests.learn.test_ppo import SMALL, ppo
 
 
-@pytest.mark.parametrize(("rows", "terms", "columns"), [(1, 1, 1), (10, 7, 30), (15, 300, 32), (35, 48, 53)])
+@pytest.mark.parametrize(
+    ("rows", "terms", "columns"), [(1, 1, 1), (10, 7, 30), (15, 300, 32), (35, 48, 53), (6, 300, 61)]
+)
 def test_the_product_is_numpys_at_any_size(rows, terms, columns):
     dice, runs = np.random.default_rng(0), max(rows // 5, 1)
     shapes = (rows, terms), (terms, columns), (runs, columns), (rows, columns)

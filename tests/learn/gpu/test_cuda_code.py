@@ -61,7 +61,7 @@ class Emulator:
         return [(ctypes.CFUNCTYPE(None, *kinds)(jit.get_function_address(entry.decode())), kinds)]
 
     def _for_the_cpu(self, text):
-        text = re.sub(r"(?m)^(target |!|declare .*llvm\.nvvm).*", "", text).replace("__nv_", "")
+        text = re.sub(r"(?m)^(target |!nvvm|declare .*llvm\.nvvm).*", "", text).replace("__nv_", "")
         for name, register in self._registers.items():
             read = f"load volatile i32, ptr inttoptr (i64 {ctypes.addressof(register)} to ptr)"
             text = text.replace(f'call i32 @"llvm.nvvm.read.ptx.sreg.{name}.x"()', read)

@@ -61,9 +61,7 @@ def test_the_tensor_collector_gives_the_games_rewards_and_advantages_of_the_refe
         torch.testing.assert_close(found.batch, expected.batch, atol=1e-4, rtol=1e-4)
         metrics = {name: value.item() for name, value in found.metrics.items()} | collector.statistics()
         assert metrics == pytest.approx(expected.metrics, abs=1e-4)
-        if host.referee:
-            whole = expected.critic_turns.batch(np.arange(1024), "cpu")
-            torch.testing.assert_close(found.critic_batch, whole, atol=1e-4, rtol=1e-4)
+        torch.testing.assert_close(found.critic_batch, expected.critic_batch, atol=1e-4, rtol=1e-4)
     assert "stalls" in metrics  # Games have ended.
 
 
@@ -135,7 +133,6 @@ def test_the_default_recipe_fits_a_small_gpu():
     recorder.record(lambda: (learner._update_policy(), learner._update_referee()))
     results = [leaf for call in recorder.calls for leaf in tree_leaves(call[3]) if isinstance(leaf, torch.Tensor)]
     storages = {tensor.untyped_storage()._cdata: tensor.untyped_storage().nbytes() for tensor in results}
-    print(sum(storages.values()))
     assert 100e6 < sum(storages.values()) < 1e9
 
 

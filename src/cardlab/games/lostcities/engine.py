@@ -63,7 +63,7 @@ def playable(game: Any, seat: int, colour: int, cards: int) -> int:
 def pile_card(game: Any, colour: int, depth: int) -> int:
     """The card `depth` below a pile's top, as a set: empty if the pile is not that deep."""
     size = COUNT[game["piled"][colour]]
-    return single(game["pile"][colour, size - 1 - depth]) if depth < size else 0
+    return (depth < size) << game["pile"][colour, max(size - 1 - depth, 0)]  # A branch here is often mispredicted.
 
 
 @inline

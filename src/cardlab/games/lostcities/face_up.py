@@ -64,8 +64,7 @@ def _observe_hidden(game: Any, out: np.ndarray) -> None:
             row[_NUMBERS + 9 + i] = NUMBER_FLAGS[mine_if_dropped, i]
         forecast += _describe_side(game, me, colour, in_deck, my_share, row)
         forecast -= _describe_side(game, opponent, colour, in_deck, their_share, row)
-        if game["laid"][opponent, colour]:
-            to_play += COUNT[theirs_to_play]
+        to_play += COUNT[theirs_to_play] * (game["laid"][opponent, colour] != 0)
 
     lead = game["banked"][me] - game["banked"][opponent] + forecast
     table = (

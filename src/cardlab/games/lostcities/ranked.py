@@ -74,12 +74,12 @@ def _describe_cards(game: Any, colour: int, plan: np.ndarray, shares: tuple[floa
         if_played = SCORE[laid + card] - SCORE[laid] + plans.if_held(plan, colour, laid + card, rest, turns - 1)
         if_discarded = plans.if_held(plan, colour, laid, live - card, turns - 1)
         features = (
-            1.0 if card == single(WAGER) else 0.0,
+            1.0 * (card == single(WAGER)),
             TOP[card] * 0.15,
             gain * 0.08,
             cost * 0.12,
-            1.0 if pile_card(game, colour, 0) & PLAYABLE[laid + card] else 0.0,  # The pile's top could follow it.
-            1.0 if playable(game, opponent, colour, card) else 0.0,
+            1.0 * (pile_card(game, colour, 0) & PLAYABLE[laid + card] != 0),  # The pile's top could follow it.
+            1.0 * (playable(game, opponent, colour, card) != 0),
             gift * 0.08,
             their_cost * 0.08,
             squash((if_played - plans.points(plan, turns)) * 0.15),
@@ -105,12 +105,12 @@ def _describe_colour(
     wanted = playable(game, me, colour, top)
     gain, cost = _use(game, me, colour, top, live, shares[0])
     features = (
-        1.0 if wanted else 0.0,
+        1.0 * (wanted != 0),
         gain * 0.08,
         cost * 0.08,
-        1.0 if wanted and live & wanted - 1 else 0.0,  # A lower card is in hand.
+        1.0 * ((wanted != 0) & (live & wanted - 1 != 0)),  # A lower card is in hand.
         (plans.if_held(plan, colour, laid, live + wanted, turns) - best) * 0.1 if wanted else 0.0,
-        1.0 if playable(game, opponent, colour, top) else 0.0,
+        1.0 * (playable(game, opponent, colour, top) != 0),
         _use(game, opponent, colour, top, game["known"][opponent, colour], shares[1])[1] * 0.08,
         threat * 0.08,
         (best - plans.if_held(plan, colour, laid, 0, turns)) * 0.05,

@@ -5,9 +5,13 @@ outputs for a colour: 20 to place one of its cards, and four to draw. Which draw
 offer depends on the card just placed.
 """
 
+import operator
 from typing import Any
 
+import numba
 import numpy as np
+from numba.core import cgutils
+from numba.extending import intrinsic
 
 from cardlab.core.jit import each, inline, portable
 from cardlab.games.base import NO_ACTION, Encoding, States
@@ -41,10 +45,16 @@ DECK_PRIOR = 2.0  # An untrained agent that mostly draws from the deck finishes 
 NUMBER_FLAGS = (np.arange(FULL_SET + 1)[:, None] >> np.arange(2, 11) & 1).astype(np.float32)
 
 
-@inline
-def put(row: np.ndarray, start: int, features: Any) -> None:
-    for i in range(len(features)):
-        row[start + i] = features[i]
+@intrinsic
+def put(_: Any, row: Any, start: Any, features: Any) -> Any:
+    """In a kernel, row[start : start + len(features)] = features. A loop over a tuple would jump for each item."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        store = context.get_function(operator.setitem, numba.void(row, numba.int64, features.dtype))
+        for i, feature in enumerate(cgutils.unpack_tuple(builder, arguments[2])):
+            store(builder, (arguments[0], builder.add(arguments[1], arguments[1].type(i)), feature))
+
+    return numba.void(row, numba.int64, features), generate
 
 
 @inline
@@ -97,8 +107,8 @@ def _describe_side(game: Any, seat: int, colour: int, hand: int, hidden: int, sh
     first = playable(game, seat, colour, pile_card(game, colour, 0))
     second = playable(game, seat, colour, pile_card(game, colour, 1))
     features = (
-        1.0 if laid else 0.0,
-        1.0 if TOP[laid] == WAGER else 0.0,
+        1.0 * (laid != 0),
+        1.0 * (TOP[laid] == WAGER),
         (laid & WAGER_BITS) * 0.7,
         TOP[laid] * 0.1,
         COUNT[laid] * 0.25,
@@ -133,8 +143,7 @@ def observe_one(game: Any, out: np.ndarray) -> None:
         _describe_hand(game, colour, hidden, row)
         forecast += _describe_side(game, me, colour, hand, hidden, my_share, row)
         forecast -= _describe_side(game, opponent, colour, game["known"][opponent, colour], hidden, their_share, row)
-        if game["laid"][me, colour]:
-            to_play += COUNT[playable(game, me, colour, hand)]
+        to_play += COUNT[playable(game, me, colour, hand)] * (game["laid"][me, colour] != 0)
 
     lead = game["banked"][me] - game["banked"][opponent]
     rounds_left = game["rounds"] - game["round"]

@@ -124,7 +124,9 @@ class DeviceCollector:
         signals -= ~is_mover * (shares * controls)[:, :, None]
 
     def _estimate(self, signals: Tensor, values: Tensor, lam: float) -> tuple[Tensor, Tensor]:
-        arrays: Any = map(DeviceArray, (signals, values, self.before["mover"], self.after["done"]))
+        arrays: Any = [
+            DeviceArray(own.contiguous()) for own in (signals, values, self.before["mover"], self.after["done"])
+        ]
         found: Any = advantages.estimate(*arrays, self.task.settings.gamma, lam)  # type: ignore[call-arg]
         return found[0].tensor, found[1].tensor
 

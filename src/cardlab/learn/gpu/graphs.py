@@ -23,7 +23,7 @@ class CudaGraphs:
 
     def capture(self, step: Callable[[], T]) -> Callable[[], T]:
         """A function that replays `step`. This runs `step` once."""
-        # cuBLAS has a workspace for each stream, so graphs that replay side by side are captured on different ones.
+        # Graphs that are captured on one stream share its cuBLAS workspace, so they could not replay side by side.
         graph, stream = torch.cuda.CUDAGraph(), torch.cuda.Stream()
         stream.wait_stream(torch.cuda.current_stream())
         with torch.cuda.stream(stream):

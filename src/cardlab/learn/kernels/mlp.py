@@ -10,13 +10,13 @@ from cardlab.learn.kernels.products import PLAIN, RELU, product
 from cardlab.learn.kernels.sparse import transposed
 from cardlab.learn.ppo.config import PPOConfig
 from cardlab.learn.ppo.networks import FlatNetwork
-from cardlab.learn.ppo.optimizer import MuonStep
+from cardlab.learn.ppo.optimizer import Optimizer
 from cardlab.learn.ppo.passes import ActorCritic, Passes
 
 
 class MLPPasses(Passes):
-    def __init__(self, network: FlatNetwork, config: PPOConfig, muon: MuonStep) -> None:
-        super().__init__(network, config, muon)
+    def __init__(self, network: FlatNetwork, config: PPOConfig, optimizer: type[Optimizer]) -> None:
+        super().__init__(network, config, optimizer)
         self._mlp = network
         self._forward = CompiledMLP(network, network.policy.weight)
 

@@ -17,6 +17,7 @@ from numba.extending import intrinsic
 from cardlab.core.jit import inline, kernel
 
 _LANES = 16 if "+avx512f" in cpu_target.target_context.codegen().magic_tuple()[2] else 8  # float32 values in a register
+_INDEX = ir.IntType(64)
 _ROWS = 4  # of a tile. Three registers wide, it takes 12 of AVX2's 16, and its operands take the rest.
 _LONG, _TERMS = 256, 48  # A long sum is taken this many terms at a time, so that its operands stay in the cache.
 
@@ -42,6 +43,8 @@ def product(a: np.ndarray, b: np.ndarray, plus: np.ndarray, out: np.ndarray, end
         terms, start = (first, min(first + block, len(b))), out if first else plus
         run = np.uint32(len(out) // max(len(start), 1))
         arrays, steps = (a, b, start, out), (len(start) > 0, ending == RELU, ending == RELU_BACKWARD)
+        # Columns may be computed twice, if that does not read what the first time wrote.
+        may_overlap = columns > 16 and first == 0 and ending != RELU_BACKWARD
         for i in range(0, len(out), _ROWS):
             rows = i, min(i + 1, last), min(i + 2, last), min(i + 3, last)  # A short tile repeats its last row.
             starts = _run_of(rows[0], run), _run_of(rows[1], run), _run_of(rows[2], run), _run_of(rows[3], run)
@@ -52,7 +55,8 @@ def product(a: np.ndarray, b: np.ndarray, plus: np.ndarray, out: np.ndarray, end
                     column += _wide_tile(arrays, rows, starts, column, terms, steps)
                 elif left >= 2 * _LANES:
                     column += _narrow_tile(arrays, rows, starts, column, terms, steps)
-                elif left >= 16:
+                elif left >= 16 or (left > 8 and may_overlap):
+                    column = min(column, columns - 16)
                     column += _tile_of_16(arrays, rows, starts, column, terms, steps)
                 elif left >= 8:
                     column += _tile_of_8(arrays, rows, starts, column, terms, steps)
@@ -70,14 +74,15 @@ def _run_of(row: int, run: np.uint32) -> np.uint32:
 @kernel
 def sum_runs(x: np.ndarray, scale: float, out: np.ndarray) -> None:
     """Each row of `out` becomes the sum of an equal run of the rows of `x`, times `scale`."""
-    length = len(x) // len(out)
+    length, columns = len(x) // len(out), x.shape[1]
     for run in range(len(out)):
-        total = out[run]
-        for column in range(len(total)):
-            total[column] = 0
-        for row in x[run * length : (run + 1) * length]:
-            for column in range(len(total)):
-                total[column] += np.float32(scale) * row[column]
+        rows = run * length, (run + 1) * length
+        if columns >= 16:
+            for column in range(0, columns, 16):
+                _sum_of_16((x, out), rows, run, min(column, columns - 16), np.float32(scale))
+        else:
+            for column in range(columns):
+                _sum_of_1((x, out), rows, run, column, np.float32(scale))
 
 
 @kernel
@@ -87,55 +92,65 @@ def transpose(x: np.ndarray, scale: float, out: np.ndarray) -> None:
             out[i, j] = np.float32(scale) * x[j, i]
 
 
+class _Vectors:
+    """LLVM's code for vectors of float32. An array is its Numba type and its value."""
+
+    def __init__(self, context: Any, builder: Any, lanes: int) -> None:
+        self._context, self._builder, self._type = context, builder, ir.VectorType(ir.FloatType(), lanes)
+        self.zero = self._type(None)
+
+    def address(self, array: Any, row: Any, column: Any) -> Any:
+        (kind, value), builder = array, self._builder
+        view = self._context.make_array(kind)(self._context, builder, value)
+        return cgutils.get_item_pointer(self._context, builder, kind, view, [builder.zext(row, _INDEX), column])
+
+    def load(self, *place: Any) -> Any:
+        return self._builder.load(self._builder.bitcast(self.address(*place), self._type.as_pointer()), align=4)
+
+    def store(self, vector: Any, *place: Any) -> None:
+        self._builder.store(vector, self._builder.bitcast(self.address(*place), self._type.as_pointer()), align=4)
+
+    def add_product(self, total: Any, scalar: Any, vector: Any) -> None:
+        """*total += scalar × vector"""
+        builder, lanes = self._builder, self._type.count
+        kind = ir.FunctionType(self._type, [self._type] * 3)
+        fma = cgutils.get_or_insert_function(builder.module, kind, f"llvm.fmuladd.v{lanes}f32")
+        first = builder.insert_element(self.zero, scalar, _INDEX(0))
+        spread = builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), lanes)(None))
+        builder.store(builder.call(fma, [spread, vector, builder.load(total)]), total)
+
+
 def _tile(width: int) -> Any:
     """A function that computes `_ROWS` by `width` results and returns `width`, written in LLVM."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        lanes = min(width, _LANES)
-        vector, index = ir.VectorType(ir.FloatType(), lanes), ir.IntType(64)
-        fma = cgutils.get_or_insert_function(
-            builder.module, ir.FunctionType(vector, [vector] * 3), f"llvm.fmuladd.v{lanes}f32"
-        )
-        columns = [builder.add(arguments[3], index(offset)) for offset in range(0, width, lanes)]
+        vectors = _Vectors(context, builder, lanes := min(width, _LANES))
+        columns = [builder.add(arguments[3], _INDEX(offset)) for offset in range(0, width, lanes)]
         arrays, rows, starts, terms, (adds, clamps, gated) = (
             cgutils.unpack_tuple(builder, arguments[place]) for place in (0, 1, 2, 4, 5)
         )
         a, b, start, out = zip(signature.args[0], arrays, strict=True)
 
-        def address(array: Any, row: Any, column: Any, of: Any = vector) -> Any:
-            kind, value = array
-            view = context.make_array(kind)(context, builder, value)
-            item = cgutils.get_item_pointer(context, builder, kind, view, [builder.zext(row, index), column])
-            return builder.bitcast(item, of.as_pointer())
-
-        def load(array: Any, row: Any, column: Any) -> Any:
-            return builder.load(address(array, row, column), align=4)
-
-        def spread(scalar: Any) -> Any:
-            first = builder.insert_element(vector(None), scalar, index(0))
-            return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), lanes)(None))
-
-        zero = vector(None)
+        zero = vectors.zero
         sums = {(i, column): cgutils.alloca_once_value(builder, zero) for i in range(_ROWS) for column in columns}
         with builder.if_then(adds):
             for (i, column), total in sums.items():
-                builder.store(load(start, starts[i], column), total)
+                builder.store(vectors.load(start, starts[i], column), total)
         with cgutils.for_range(builder, terms[1], start=terms[0]) as loop:
-            factors = {column: load(b, loop.index, column) for column in columns}
+            factors = {column: vectors.load(b, loop.index, column) for column in columns}
             for (i, column), total in sums.items():
-                scale = spread(builder.load(address(a, rows[i], loop.index, ir.FloatType())))
-                builder.store(builder.call(fma, [scale, factors[column], builder.load(total)]), total)
+                vectors.add_product(total, builder.load(vectors.address(a, rows[i], loop.index)), factors[column])
         with builder.if_then(clamps):
             for total in sums.values():
                 value = builder.load(total)
                 builder.store(builder.select(builder.fcmp_ordered("<", value, zero), zero, value), total)
         with builder.if_then(gated):
             for (i, column), total in sums.items():
-                is_open = builder.fcmp_ordered(">", load(out, rows[i], column), zero)
+                is_open = builder.fcmp_ordered(">", vectors.load(out, rows[i], column), zero)
                 builder.store(builder.select(is_open, builder.load(total), zero), total)
         for (i, column), total in sums.items():
-            builder.store(builder.load(total), address(out, rows[i], column), align=4)
-        return index(width)
+            vectors.store(builder.load(total), out, rows[i], column)
+        return _INDEX(width)
 
     def typed(_: Any, arrays: Any, rows: Any, starts: Any, column: Any, terms: Any, steps: Any) -> Any:
         return numba.int64(arrays, rows, starts, numba.int64, terms, steps), generate
@@ -143,5 +158,23 @@ def _tile(width: int) -> Any:
     return intrinsic(typed)
 
 
+def _sum(width: int) -> Any:
+    """A function that sums `width` columns over a run of rows, written in LLVM."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        vectors, (arrays, rows, run, column, scale) = _Vectors(context, builder, width), arguments
+        x, out = zip(signature.args[0], cgutils.unpack_tuple(builder, arrays), strict=True)
+        (first, last), total = cgutils.unpack_tuple(builder, rows), cgutils.alloca_once_value(builder, vectors.zero)
+        with cgutils.for_range(builder, last, start=first) as loop:
+            vectors.add_product(total, scale, vectors.load(x, loop.index, column))
+        vectors.store(builder.load(total), out, run, column)
+
+    def typed(_: Any, arrays: Any, rows: Any, run: Any, column: Any, scale: Any) -> Any:
+        return numba.void(arrays, rows, numba.int64, numba.int64, scale), generate
+
+    return intrinsic(typed)
+
+
 _tile_of_1, _tile_of_3, _tile_of_8, _tile_of_16 = map(_tile, (1, 3, 8, 16))
 _narrow_tile, _wide_tile = _tile(2 * _LANES), _tile(3 * _LANES)
+_sum_of_1, _sum_of_16 = map(_sum, (1, 16))

@@ -15,7 +15,7 @@ from cardlab.learn.ppo import advantages
 from cardlab.learn.ppo.config import PPOConfig
 from cardlab.learn.ppo.loss import Batch
 from cardlab.learn.ppo.passes import ActorCritic, Passes
-from cardlab.learn.ppo.referee import CriticTurns
+from cardlab.learn.ppo.referee import CriticBatch
 from cardlab.learn.ppo.sampling import sample
 
 _CHUNK = 256  # turns that the referee values at a time, so that activations stay in the processor's cache
@@ -25,7 +25,7 @@ class Rollout(NamedTuple):
     batch: Batch
     rows: np.ndarray  # the turns of the batch whose advantages are complete, and so can be learned from
     metrics: Metrics
-    critic_turns: CriticTurns | None  # for the referee, if there is one
+    critic_batch: CriticBatch | None  # for the referee, if there is one
 
 
 class Collector(Protocol):
@@ -59,10 +59,10 @@ class HostCollector:
 
         size, stages = (task.settings.rollout, len(deals)), self.encoding.stages
         self.before, self.after = np.zeros(size, game.dtype), np.zeros(size, game.dtype)
-        self.observations = self._buffer((*size, *self.encoding.shape), torch.float32)
-        self.actions = self._buffer((*size, stages, self.encoding.max_actions), torch.int16)
-        self.slots = self._buffer((*size, stages), torch.int64)
-        self.log_probs = self._buffer(size, torch.float32)
+        self.observations = self._buffer((*size, *self.encoding.shape), np.float32)
+        self.actions = self._buffer((*size, stages, self.encoding.max_actions), np.int16)
+        self.slots = self._buffer((*size, stages), np.int64)
+        self.log_probs = self._buffer(size, np.float32)
         self.values = np.zeros((*size, HEADS), np.float32)
 
     def collect(self, policy: Passes, referee: Passes | None) -> Rollout:
@@ -72,23 +72,22 @@ class HostCollector:
         signals, is_zero_sum = self._rewards()
         values, movers, over = self.values, self.before["mover"].copy(), self.after["done"].copy()
         if referee:
-            values, controls = self._ask(referee)
+            seen, residuals, values, controls = self._ask(referee)
             self._subtract(controls, signals, values, movers, over, is_zero_sum)
         gae, complete = advantages.estimate(signals, values, movers, over, config.gamma, config.gae_lambda)
         targets, advantage = gae + values, gae[..., RETURN]
 
         usable = advantage[complete]
         metrics = {"explained_variance": float(1 - usable.var() / (targets[..., RETURN][complete].var() + 1e-8))}
-        critic_turns = None
+        critic_batch = None
         if referee:
             metrics["advantage_spread"] = float(usable.std())
-            turns = self.before.reshape(-1), self.after.reshape(-1)
-            critic_turns = CriticTurns(abilities.open_view(self.game), *turns, (targets + controls).reshape(-1, HEADS))
+            critic_batch = CriticBatch(*map(self._tensor, (seen, residuals, (targets + controls).reshape(-1, HEADS))))
         advantage = (advantage - usable.mean()) / (usable.std() + 1e-8)
         fields = self.observations, self.actions, self.slots, self.log_probs, advantage, targets
         batch = Batch(*(self._tensor(field).flatten(0, 1) for field in fields))
         metrics |= statistics(self.game, take(self.after.reshape(-1), np.flatnonzero(over)))
-        return Rollout(batch, np.flatnonzero(complete), metrics, critic_turns)
+        return Rollout(batch, np.flatnonzero(complete), metrics, critic_batch)
 
     def _play(self, network: ActorCritic) -> None:
         """Fill the buffers. Games that end are dealt again at once."""
@@ -121,14 +120,14 @@ class HostCollector:
             signals[..., RESULT] = turn.result
         return signals, not paid.sum(-1).any()
 
-    def _ask(self, referee: Passes) -> tuple[np.ndarray, np.ndarray]:
-        """The mover's values before each turn, and the turn's control variates. Both are [turns, games, heads]."""
+    def _ask(self, referee: Passes) -> tuple[np.ndarray, ...]:
+        """Face-up observations and chance residuals; then values and control variates, [turns, games, heads]."""
         view, before, after = abilities.open_view(self.game), self.before.reshape(-1), self.after.reshape(-1)
+        seen, residuals = view.observe(before), view.chance_residuals(before, after)
         size = _CHUNK if self.device.type == "cpu" else len(before)
-        chunks = ((before[start : start + size], after[start : start + size]) for start in range(0, len(before), size))
-        parts = [referee.referee_values(view.observe(old), view.chance_residuals(old, new)) for old, new in chunks]
-        values, controls = (np.concatenate(part).reshape(self.values.shape) for part in zip(*parts, strict=True))
-        return values, controls
+        chunks = (slice(start, start + size) for start in range(0, len(before), size))
+        parts = [referee.referee_values(seen[chunk], residuals[chunk]) for chunk in chunks]
+        return seen, residuals, *(np.concatenate(part).reshape(self.values.shape) for part in zip(*parts, strict=True))
 
     def _subtract(
         self,
@@ -156,11 +155,14 @@ class HostCollector:
         if self.task.opponent:
             let_opponent_move(self.game, self.states, self.streams, self.task.opponent, self.seats)
 
-    def _buffer(self, shape: tuple[int, ...], dtype: torch.dtype) -> np.ndarray:
-        return torch.zeros(shape, dtype=dtype, pin_memory=self.device.type == "cuda").numpy()
+    def _buffer(self, shape: tuple[int, ...], dtype: type) -> np.ndarray:
+        """NumPy asks the system for large pages, which speeds up the reading of scattered rows."""
+        zeros = np.zeros(shape, dtype)
+        return torch.from_numpy(zeros).pin_memory().numpy() if self.device.type == "cuda" else zeros
 
     def _tensor(self, array: np.ndarray) -> torch.Tensor:
-        return torch.from_numpy(array).to(self.device, non_blocking=True)
+        tensor = torch.from_numpy(array)
+        return tensor if self.task.device == "cpu" else tensor.to(self.device, non_blocking=True)
 
     def state_dict(self) -> dict[str, np.ndarray]:
         return {"states": as_bytes(self.states), "streams": self.streams}

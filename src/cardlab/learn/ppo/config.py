@@ -96,7 +96,8 @@ class PPOConfig(Settings):
         return {key: float(f"{getattr(self, key) / _WARM_START_DIVISOR:.2g}") for key in ("learning_rate", "entropy")}
 
     def memory(self, game: Game) -> Memory:
-        """That of one rollout: two records, an observation and the legal actions for each turn."""
+        """That of one rollout: for each turn two records, the legal actions, and what the networks observe."""
         encoding = game.encoding()
         turn = 2 * game.dtype.itemsize + 4 * math.prod(encoding.shape) + 2 * encoding.stages * encoding.max_actions
+        turn += 4 * math.prod(abilities.open_view(game).shape) if self.referee else 0
         return Memory(self.envs * self.rollout * turn, f"agent.envs={self.envs} × agent.rollout={self.rollout}")

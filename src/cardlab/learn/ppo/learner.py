@@ -65,8 +65,8 @@ class PPO(BasePPO[Collector]):
         def gradient(batch: referee.CriticBatch, rows: Tensor, share: float) -> Gradient:
             return critic.referee_gradient(batch, rows, self._value_weights, share)
 
-        batches = self._each(lambda own: own.critic_turns.batch(own.rows[::REFEREE_STRIDE], critic.device), rollouts)
-        errors = self._descend(critic, gradient, batches, [np.arange(len(batch.targets)) for batch in batches])
+        batches = [own.critic_batch for own in rollouts if own.critic_batch]
+        errors = self._descend(critic, gradient, batches, [own.rows[::REFEREE_STRIDE] for own in rollouts])
         return {"referee_loss": errors[RETURN]}
 
     def _descend(

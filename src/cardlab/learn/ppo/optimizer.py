@@ -4,8 +4,7 @@ The network's parameters become views of one flat vector, so a step is a handful
 however many layers there are, and a checkpoint is three vectors.
 """
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import torch
@@ -15,10 +14,8 @@ from torch.optim.adam import adam
 from cardlab.learn.ppo.config import PPOConfig
 
 _HEADS = ("policy", "value")  # Muon is for hidden layers only.
-MOMENTUM = 0.9
+MOMENTUM, SQUARES_DECAY, EPSILON = 0.9, 0.999, 1e-8
 NEWTON_SCHULZ = 5, 3.4445, -4.775, 2.0315  # this many times, X becomes X (a + b XᵀX + c (XᵀX)²)
-
-MuonStep = Callable[[Tensor, Tensor, Tensor, Any, torch.dtype], None]
 
 
 def orthogonalise(matrices: Tensor) -> Tensor:
@@ -39,8 +36,13 @@ def muon_step(
     weights -= size * orthogonalise(nesterov.to(precision))
 
 
+def muon_scale(shape: Sequence[int]) -> float:
+    """It gives a matrix's step the size of one of Adam's (Liu et al., 2025)."""
+    return 0.2 * max(shape) ** 0.5
+
+
 class Optimizer:
-    def __init__(self, network: nn.Module, config: PPOConfig, muon: MuonStep = muon_step) -> None:
+    def __init__(self, network: nn.Module, config: PPOConfig) -> None:
         def is_hidden_matrix(name: str, parameter: Tensor) -> bool:
             return config.optimizer == "muon" and parameter.ndim == 2 and not name.startswith(_HEADS)
 
@@ -51,7 +53,7 @@ class Optimizer:
         nn.utils.vector_to_parameters(self.weights, self.parameters)
         self.mean, self.square = torch.zeros_like(self.weights), torch.zeros_like(self.weights)
         self.steps = torch.zeros((), device=self.weights.device)
-        self._max_norm, self._muon_step = config.max_grad_norm, muon
+        self._max_norm = config.max_grad_norm
         self._precision = torch.bfloat16 if config.precision == "bfloat16" else torch.float32
 
         # Muon takes matrices of one shape together. Adam takes the rest of the vector.
@@ -74,14 +76,13 @@ class Optimizer:
         gradient *= (self._max_norm / (gradient.dot(gradient).sqrt() + 1e-6)).clamp(max=1.0)
 
         for part, shape in self._muon:
-            size = learning_rate * (0.2 * max(shape) ** 0.5)  # that of Adam's steps (Liu et al., 2025)
             weight, momentum, own = (vector[part].view(-1, *shape) for vector in (self.weights, self.mean, gradient))
-            self._muon_step(weight, momentum, own, size, self._precision)
+            muon_step(weight, momentum, own, learning_rate * muon_scale(shape), self._precision)
 
         weights, rest, mean, square = ([v[self._adam]] for v in (self.weights, gradient, self.mean, self.square))
         adam(
             weights, rest, mean, square, [], [self.steps], fused=True, amsgrad=False,
-            beta1=MOMENTUM, beta2=0.999, lr=learning_rate, weight_decay=0.0, eps=1e-8, maximize=False,
+            beta1=MOMENTUM, beta2=SQUARES_DECAY, lr=learning_rate, weight_decay=0.0, eps=EPSILON, maximize=False,
         )  # fmt: skip
 
     def is_finite(self) -> bool:

@@ -11,7 +11,7 @@ from torch import Tensor
 from cardlab.learn.ppo.config import PPOConfig
 from cardlab.learn.ppo.loss import Batch, LossWeights, ppo_loss
 from cardlab.learn.ppo.networks import Network
-from cardlab.learn.ppo.optimizer import MuonStep, Optimizer, muon_step
+from cardlab.learn.ppo.optimizer import Optimizer
 from cardlab.learn.ppo.referee import CriticBatch, control_variates, squared_errors
 
 
@@ -30,8 +30,8 @@ class Gradient(NamedTuple):
 class Passes:
     """A network with its optimizer, and the ways in which PPO runs it."""
 
-    def __init__(self, network: Network, config: PPOConfig, muon: MuonStep = muon_step) -> None:
-        self.network, self.optimizer = network, Optimizer(network, config, muon)
+    def __init__(self, network: Network, config: PPOConfig, optimizer: type[Optimizer] = Optimizer) -> None:
+        self.network, self.optimizer = network, optimizer(network, config)
         self.device = self.optimizer.weights.device
         self._forward: ActorCritic = network
         self._is_bfloat16 = config.precision == "bfloat16"

@@ -14,13 +14,11 @@ the chance correction of AIVAT (Burch et al., 2018), applied to training.
 
 from typing import NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor
 
 from cardlab.agents.trained.network import HEADS
 from cardlab.games.abilities import OpenView
-from cardlab.games.base import States, take
 from cardlab.learn.ppo.networks import SymmetricNetwork
 
 
@@ -30,20 +28,6 @@ class CriticBatch(NamedTuple):
     observations: Tensor  # with the hands face up
     residuals: Tensor  # [turns, groups, cards]
     targets: Tensor  # [turns, heads]: the return, with the chance of this turn left in and all later chance taken out
-
-
-class CriticTurns(NamedTuple):
-    """A rollout's turns as game records. The referee learns from only some, so only those are observed."""
-
-    view: OpenView
-    before: States
-    after: States
-    targets: np.ndarray
-
-    def batch(self, rows: np.ndarray, device: torch.device) -> CriticBatch:
-        before, after = take(self.before, rows), take(self.after, rows)
-        fields = self.view.observe(before), self.view.chance_residuals(before, after), self.targets[rows]
-        return CriticBatch(*(torch.from_numpy(field).to(device) for field in fields))
 
 
 def build(view: OpenView, width: int, layers: int, seed: int) -> SymmetricNetwork:
