@@ -4,12 +4,7 @@ python -m benchmarks.speed [--coolrl CHECKOUT] [--rounds 5] [--seeds 3]
 """
 
 import argparse
-import functools
-import multiprocessing
-import statistics
-import time
-from collections.abc import Callable, Mapping
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -17,16 +12,14 @@ import torch
 from threadpoolctl import threadpool_limits
 from torch.utils.flop_counter import FlopCounterMode
 
-from benchmarks import peers, strength
-from benchmarks.learners import learner, training
+from benchmarks import peers, strength, threads
+from benchmarks.learners import learner, rates, training
 from benchmarks.peers import Work
 from cardlab.games.lostcities import LostCities, baselines
 from cardlab.games.streams import Purpose, spawn
 from cardlab.learn.ppo.process import single_threaded
 from cardlab.workflow.config import compose
 from cardlab.workflow.runs import learning, named_agents
-
-_ITERATIONS = 4  # in one timing by the clock
 
 
 def q_learning() -> Work:
@@ -56,16 +49,6 @@ def random_play() -> Work:
     return work
 
 
-def rates(works: Mapping[str, Work], rounds: int, clock: Callable[[], float] = time.process_time) -> dict[str, float]:
-    """Median rates. The contestants take turns, so a change in the machine's speed hits them all."""
-    seen: dict[str, list[float]] = {name: [] for name in works}
-    for _ in range(1 + rounds):
-        for name, work in works.items():
-            start = clock()
-            seen[name].append(work() / (clock() - start))
-    return {name: statistics.median(values[1:]) for name, values in seen.items()}  # The first round warms up.
-
-
 def compare(unit: str, ours: Mapping[str, Work], theirs: Mapping[str, Work], rounds: int) -> None:
     measured = rates({**ours, **theirs}, rounds)
     for name, rate in measured.items():
@@ -89,33 +72,6 @@ def update_efficiency(rounds: int) -> None:
     for name in works:
         rate, peak = measured[name] / 1e9, measured["peak"] / 1e9
         print(f"PPO update, {name}: {rate:.0f} of {peak:.0f} GFLOP/s, or {rate / peak:.0%}")
-
-
-@functools.cache
-def _own_training() -> Work:
-    return training("game=lostcities")
-
-
-def _iterate(_: int) -> int:
-    return sum(_own_training()() for _ in range(_ITERATIONS))
-
-
-def by_the_clock(rounds: int) -> None:
-    """What a second core adds to one run, beside what it adds at best: as a second, separate run."""
-
-    def several(work: Work) -> Work:
-        return lambda: sum(work() for _ in range(_ITERATIONS))
-
-    setups = {"one thread": ["game=lostcities"], "two threads": ["game=lostcities", "threads=2"]}
-    if torch.cuda.is_available():
-        setups["CUDA"] = ["game=lostcities", "threads=2", "device=cuda"]
-        setups["CUDA, experiment=gpu"] = ["experiment=gpu", "threads=2", "device=cuda"]
-    works = {name: several(training(*overrides)) for name, overrides in setups.items()}
-    with ProcessPoolExecutor(2, multiprocessing.get_context("spawn"), _own_training) as pool:
-        works["two separate runs"] = lambda: sum(pool.map(_iterate, range(2)))
-        measured = rates(works, rounds, time.perf_counter)
-    for name, rate in measured.items():
-        print(f"default PPO, {name:<21}{rate:>12,.0f} turns per wall second  {rate / measured['one thread']:.2f}×")
 
 
 def main() -> None:
@@ -143,7 +99,7 @@ def main() -> None:
     ppo = {"cardlab default PPO": training("game=lostcities"), "cardlab experiment=post": training("experiment=post")}
     compare("turns", ppo, {"SB3 MaskablePPO": peers.maskable_ppo()}, rounds)
     update_efficiency(rounds)
-    by_the_clock(rounds)
+    threads.report(rounds)
 
 
 if __name__ == "__main__":

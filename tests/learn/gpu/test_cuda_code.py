@@ -127,6 +127,30 @@ def test_machine_code_is_cached_for_each_architecture(compiler, monkeypatch, tmp
     assert compiler.build(kernel, types, "sm_90") == new != old
 
 
+_WITH_A_NEWER_NUMPY = """
+import numba, numpy
+numba.njit(lambda: None)()  # Numba itself goes by NumPy's version number.
+vars(numpy).pop("row_stack", None)
+from cardlab.games.lostcities import engine
+from cardlab.learn.gpu import compiler
+print(compiler.translate(engine.step, (numba.from_dtype(engine.STATE)[::1], numba.int32[::1])))
+assert not hasattr(numpy, "row_stack")
+"""
+
+
+def python(program):
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, (ROOT, ROOT / "src")))}
+    done = subprocess.run([sys.executable, "-c", program], env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("compiler")
+def test_a_kernel_compiles_without_the_function_that_numpy_has_removed_and_numba_cuda_asks_for():
+    assert ".entry" in python(_WITH_A_NEWER_NUMPY)
+
+
 _REHEARSAL = """
 import sys
 from unittest.mock import patch
@@ -146,9 +170,7 @@ with patch("benchmarks.gpu.trial.torch") as torch:
 
 @pytest.mark.slow
 def test_the_benchmark_runs_through_on_cpu_tensors_without_hydra_mlflow_dvc_or_pydantic():
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, (ROOT, ROOT / "src")))}
-    done = subprocess.run([sys.executable, "-c", _REHEARSAL], env=environment, capture_output=True, text=True)
-    assert done.returncode == 0 and done.stdout.count("margin against champion") == 2, done.stdout + done.stderr
+    assert python(_REHEARSAL).count("margin against champion") == 2
 
 
 @pytest.mark.gpu

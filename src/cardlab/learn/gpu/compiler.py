@@ -74,9 +74,12 @@ def _own_round(rounds: int) -> range:
 
 @contextmanager
 def _adapted_numba() -> Iterator[None]:
-    """numba-cuda has no option for either change. It would ask the driver which GPU to compile a helper for."""
+    """Three changes for which numba-cuda has no option."""
     device = SimpleNamespace(compute_capability=_OLDEST_GPU)
     with (
+        # Its first compilation looks up this function, which NumPy 2.5 has removed.
+        patch.object(np, "row_stack", getattr(np, "row_stack", lambda arrays: np.vstack(arrays)), create=True),
+        # It would ask the driver which GPU to compile a helper for.
         patch("numba.cuda.dispatcher.get_current_device", lambda: device),
         patch.object(CUDATargetContext, "make_constant_array", _table_in_global_memory),
     ):

@@ -79,7 +79,7 @@ def _combine(x: np.ndarray, own: float, y: np.ndarray, other: float) -> None:
 
 @kernel
 def _muon(arrays: tuple[np.ndarray, ...], size: float) -> None:
-    """`muon_step` for all the matrices of a shape. It overwrites `gradient`; the last two arrays are room to work in."""
+    """`muon_step` for all the matrices of a shape. It overwrites `gradient`, and works in the last two arrays."""
     weights, momentum, gradient, estimates, squares = arrays
     iterations, a, b, c = NEWTON_SCHULZ
     gram, factor, zero = squares[0], squares[1], squares[0][:0]
