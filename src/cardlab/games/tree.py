@@ -61,12 +61,12 @@ def tree_of(game: Game) -> Tree:
 @user_code.cache
 def _tree_or_refusal(kind: type[Game], rules: Any) -> Tree | str:
     try:
-        return _build(kind(rules))
+        return build(kind(rules))
     except Unsolvable as refusal:
         return str(refusal)
 
 
-def _build(game: Game) -> Tree:
+def build(game: Game) -> Tree:
     found = expand(game)
     keys = _keys(game, found.states)
     _, firsts, inverse = np.unique(keys, return_index=True, return_inverse=True)
