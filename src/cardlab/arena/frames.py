@@ -46,7 +46,7 @@ def play(
         for player in players:
             player.check(played)
         matches = list(itertools.combinations(players, played.seats)) or [(players[0], players[0])]
-        parts = []
+        parts: list[dict[str, Any]] = []
         with progress_bar("play", len(matches) * len(streams), "deals") as bar:
             for number, match in enumerate(matches):
                 size = min(player.batch_size for player in match)

@@ -6,7 +6,7 @@ import numpy as np
 
 from cardlab.agents.base import Agent, Baseline
 from cardlab.agents.trained.base import TrainedAgent
-from cardlab.agents.trained.files import Trained
+from cardlab.agents.trained.network import NetworkAgent
 from cardlab.agents.trained.table import TableAgent
 from cardlab.casino.fitting import fit, weights_of
 from cardlab.games.blackjack import hands
@@ -126,7 +126,7 @@ def _notes(cells: Cells, rules: Rules) -> list[str]:
 def table(agent: TrainedAgent) -> tuple[list[str], list[list[Any]]]:
     """A row for each of the agent's states, with its value for each legal move."""
     game = agent.trained_on
-    assert isinstance(game, Casino) and isinstance(agent, Trained)
+    assert isinstance(game, Casino) and isinstance(agent, TableAgent | NetworkAgent)
     _, spot, dealer = views.view(game.rules)
     states, hand, legal = game.situations(spot, dealer), spots.HAND[spot], game.rules.legal[spot]
     # A network's logits rank the moves as values would. Rounding makes them the same on every processor.

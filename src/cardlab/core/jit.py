@@ -40,7 +40,7 @@ class _Locator(UserProvidedCacheLocator):
 
 
 class _Storage(CompileResultCacheImpl):
-    _locator_classes = (_Locator, *CompileResultCacheImpl._locator_classes)
+    _locator_classes = [_Locator, *CompileResultCacheImpl._locator_classes]  # noqa: RUF012 - as Numba declares it
 
 
 class _Cache(FunctionCache):
@@ -60,7 +60,8 @@ def kernel(function: F, *, also: str = "", fastmath: bool = False) -> F:
 
     `also` names a further module whose code the kernel contains.
     """
-    compiled = numba.njit(nogil=True, fastmath=fastmath, no_cfunc_wrapper=True, **_OPTIONS)(function)
+    options: dict[str, Any] = {"nogil": True, "fastmath": fastmath, "no_cfunc_wrapper": True, **_OPTIONS}
+    compiled = numba.njit(**options)(function)
     config: Any = numba.config
     previous = config.CACHE_DIR
     home = Path(previous or os.environ.get("XDG_CACHE_HOME") or Path("~/.cache").expanduser())

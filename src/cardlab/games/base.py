@@ -6,7 +6,7 @@ Engines change it in place; indexing and copying it clones games, their random s
 
 import dataclasses
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
@@ -162,7 +162,7 @@ class Game(ABC):
         if missing := sorted(cls.__abstractmethods__):
             raise CardlabError(f"{cls.__name__} lacks the method {' and '.join(missing)}")
         rules = getattr(cls, "Rules", None)
-        if not (isinstance(rules, type) and dataclasses.is_dataclass(rules) and rules.__hash__):
+        if not (isinstance(rules, type) and dataclasses.is_dataclass(rules) and issubclass(rules, Hashable)):
             raise CardlabError(f"{cls.__name__} lacks Rules, a class of its options with @dataclass(frozen=True)")
         return cls(settings.parse(cls.Rules, options, prefix))
 

@@ -42,7 +42,8 @@ class _Trial:
     def __init__(self, game: Game) -> None:
         self.game = game
         self.expect(getattr(game, "seats", None) in (1, 2), "lacks seats, which must be 1 or 2")
-        shared, own = state_dtype(game.seats).fields or {}, getattr(getattr(game, "dtype", None), "fields", None) or {}
+        shared: Mapping[str, Any] = state_dtype(game.seats).fields or {}
+        own = getattr(getattr(game, "dtype", None), "fields", None) or {}
         self.expect(
             all(name in own and own[name][0].shape == kind.shape for name, (kind, *_) in shared.items()),
             f"lacks dtype = state_dtype({game.seats}, ...), the record of one game",

@@ -46,10 +46,10 @@ def expand(game: Game) -> Histories:
     parts: list[Histories] = []
     seen, positions, edges = len(states), 0, 0
     while waiting:
-        turn, *batch = waiting.popleft()
-        if len(batch[0]) > _CHUNK:
-            waiting.appendleft((turn, *(column[_CHUNK:] for column in batch)))
-        states, last, chances = (column[:_CHUNK] for column in batch)
+        turn, states, last, chances = waiting.popleft()
+        if len(states) > _CHUNK:
+            waiting.appendleft((turn, states[_CHUNK:], last[_CHUNK:], chances[_CHUNK:]))
+        states, last, chances = states[:_CHUNK], last[:_CHUNK], chances[:_CHUNK]
         over, going = np.flatnonzero(states["done"]), np.flatnonzero(~states["done"])
         ends = take(states, over), last[over], chances[over]
         states, last, chances = take(states, going), last[going], chances[going]

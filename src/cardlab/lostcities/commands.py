@@ -38,7 +38,6 @@ def add(commands: Commands) -> None:
 
 def review(arguments: Namespace) -> None:
     from cardlab.agents.loading import load_agent
-    from cardlab.core.errors import printable
     from cardlab.core.progress import progress_bar
     from cardlab.lostcities.coach import advice, progress, progress_words, words
     from cardlab.lostcities.coach.review import review as go_over
@@ -51,19 +50,19 @@ def review(arguments: Namespace) -> None:
         coach = advice.adviser(agent, arguments.seed)
         reviews = [go_over(record, coach, bar.update) for record in records]
     if len(reviews) == 1:
-        result, describe = reviews[0], words.describe_review
+        result, text = reviews[0], words.describe_review(reviews[0])
     else:
         games = [
             progress.Played(str(path), record.level, found["score"], found["finished"], progress.Scorecard.of(found))
             for path, record, found in zip(arguments.games, records, reviews, strict=True)
         ]
-        result, describe = progress.progress(games, coach.policy.name == "champion"), progress_words.describe_progress
-    print(json.dumps(result, indent=1) if arguments.json else printable(describe(result)))
+        result = progress.progress(games, coach.policy.name == "champion")
+        text = progress_words.describe_progress(result)
+    print(json.dumps(result, indent=1) if arguments.json else printable(text))
 
 
 def _read_games(paths: list[Path]) -> list["AnyGame"]:
     """All of them are checked before the first is reviewed, which takes seconds."""
-    from cardlab.core.errors import CardlabError
     from cardlab.core.progress import say
     from cardlab.lostcities.records.record import check_start
     from cardlab.lostcities.records.saved import load_record

@@ -61,7 +61,7 @@ def as_mlp(network: nn.Module, encoding: Encoding) -> dict[str, np.ndarray]:
     inputs = encoding.shape[0]
     if (layers[0].in_features, head.out_features) != (inputs, encoding.outputs):
         raise CardlabError(f"a network for this game needs {inputs} inputs and {encoding.outputs} outputs")
-    weights = {}
+    weights: dict[str, np.ndarray] = {}
     named = [(f"actor.{i}", layer, f"critic.{i}", 1) for i, layer in enumerate(hidden)]
     for actor, layer, critic, units in [*named, ("policy", head, "value", HEADS)]:
         own = weights_of(layer)

@@ -46,7 +46,7 @@ NUMBER_FLAGS = (np.arange(FULL_SET + 1)[:, None] >> np.arange(2, 11) & 1).astype
 
 
 @intrinsic
-def put(_: Any, row: Any, start: Any, features: Any) -> Any:
+def _put(_: Any, row: Any, start: Any, features: Any) -> Any:
     """In a kernel, row[start : start + len(features)] = features. A loop over a tuple would jump for each item."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
@@ -55,6 +55,9 @@ def put(_: Any, row: Any, start: Any, features: Any) -> Any:
             store(builder, (arguments[0], builder.add(arguments[1], arguments[1].type(i)), feature))
 
     return numba.void(row, numba.int64, features), generate
+
+
+put: Any = _put  # A call leaves out the typing context, which Numba's annotations do not know.
 
 
 @inline

@@ -34,7 +34,8 @@ Grid = list[Row]
 
 def grid_of(rows: Iterable[tuple[str, Sequence[Any]]]) -> Grid:
     """Places and their values as tidy text, without empty rows and columns."""
-    grid, size = [], 0
+    grid: Grid = []
+    size = 0
     for where, values in rows:
         if len(grid) > MAX_ROWS or (size := size + len(values)) > MAX_CELLS:
             raise CardlabError(f"it has over {MAX_ROWS:,} rows or {MAX_CELLS:,} cells; save the strategy alone")

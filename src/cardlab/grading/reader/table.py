@@ -219,7 +219,8 @@ def _pieces(column: Column, in_key: bool = False, depth: int = 4) -> list[Column
 
 def _titled(columns: list[Column]) -> list[Column]:
     """A word that every row repeats is the title of what follows it, as in `total=16, dealer=10`."""
-    kept, title = [], ""
+    kept: list[Column] = []
+    title = ""
     for column, after in zip(columns, [*columns[1:], None], strict=False):
         word = column.cells[0].lower()
         is_fact = not after or word in (*FLAGS, "a") or (word in ("hard", "soft") and not after.holds_flags())

@@ -25,6 +25,7 @@ from cardlab.core.jit import Portable, inline
 
 _OLDEST_GPU = 7, 5  # the oldest compute capability of CUDA 13. Its PTX builds for every later one.
 _GLOBAL_MEMORY = 1  # an address space of NVVM
+_grid: Any = cuda.grid  # Its annotations count the typing context as an argument.
 
 
 class Built(NamedTuple):
@@ -68,7 +69,7 @@ def assemble(ptx: str, architecture: str) -> Built:
 
 @inline
 def _own_round(rounds: int) -> range:
-    thread = cuda.grid(1)
+    thread = _grid(1)
     return range(thread, min(thread + 1, rounds))
 
 

@@ -40,7 +40,8 @@ class FusedOptimizer(Optimizer):
         for (_, shape), arrays in zip(self._muon, self._for_muon, strict=True):
             _muon(arrays, rate * muon_scale(shape))
         self._steps += 1
-        _adam(*self._for_adam, float(self._steps), rate)
+        weights, mean, square, rest = self._for_adam
+        _adam(weights, mean, square, rest, float(self._steps), rate)
 
 
 @kernel

@@ -157,7 +157,7 @@ class HostCollector:
 
     def _buffer(self, shape: tuple[int, ...], dtype: type) -> np.ndarray:
         """NumPy asks the system for large pages, which speeds up the reading of scattered rows."""
-        zeros = np.zeros(shape, dtype)
+        zeros: np.ndarray = np.zeros(shape, dtype)
         return torch.from_numpy(zeros).pin_memory().numpy() if self.device.type == "cuda" else zeros
 
     def _tensor(self, array: np.ndarray) -> torch.Tensor:

@@ -19,9 +19,7 @@ _WARM_START_DIVISOR = 30
 
 @dataclass(frozen=True)
 class PPOConfig(Settings):
-    description = (
-        "PPO (proximal policy optimisation), which trains a neural network to prefer the moves that went well"
-    )
+    description = "PPO (proximal policy optimisation), which trains a neural network to prefer the moves that went well"
     budget_key = "steps"
     unit = "turns"
     takes_reward = True

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cardlab.agents.trained.network import MARGIN, MARGIN_UNIT
+from cardlab.games import abilities
 from cardlab.games.base import Game, States, take
 from cardlab.games.lostcities.cards import DECK, split_move
 from cardlab.lostcities.coach.advice import adviser
@@ -58,7 +59,7 @@ def luck(record: Record, coach: Search) -> dict[int, Luck]:
 
 def _forecast(game: Game, states: States, seat: int) -> np.ndarray:
     """The margin that `seat` can expect of this round, with both hands face up."""
-    values = champion().ask_referee(game.seen_as(champion().trained_on).open_view(), states)[1]
+    values = champion().ask_referee(abilities.open_view(game.seen_as(champion().trained_on)), states)[1]
     scores = states["score"] - states["banked"]
     return (
         scores[:, seat]

@@ -1,5 +1,6 @@
 """Progress over many games, by the points that the player's decisions gave up. Scores are mostly luck."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -110,7 +111,7 @@ def _change(cards: Sequence[Scorecard]) -> Estimate | None:
 def added(first: Estimate, second: Estimate, sign: int = 1) -> Estimate:
     """The sum of two independent estimates, or with a `sign` of -1 their difference."""
     mean = first.mean + sign * second.mean
-    half = float(np.hypot(*(0.0 if part.high is None else part.high - part.mean for part in (first, second))))
+    half = math.hypot(*(0.0 if part.high is None else part.high - part.mean for part in (first, second)))
     return Estimate.of(Estimate(mean, mean - half, mean + half))
 
 

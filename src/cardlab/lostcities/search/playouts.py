@@ -7,6 +7,7 @@ from scipy.special import ndtr
 
 from cardlab.agents.base import Agent
 from cardlab.agents.trained.network import MARGIN, MARGIN_UNIT, RESULT, NetworkAgent
+from cardlab.games import abilities
 from cardlab.games.base import Game, States, as_bytes, take
 
 ROUND_SPREAD = 45.0  # the standard deviation of one round's margin between good players, in points
@@ -79,7 +80,7 @@ def _to_the_horizon(
     of the noise of a game played out.
     """
     me, this_round, dice = int(states["mover"][0]), int(states["round"][0]), ~states["stream"]
-    view = game.seen_as(agent.trained_on).open_view()
+    view = abilities.open_view(game.seen_as(agent.trained_on))
     states["turn_limit"] = horizon + 1
 
     def evaluate(states: States) -> tuple[np.ndarray, np.ndarray]:

@@ -91,7 +91,7 @@ class Config:
             self.import_modules()
         is_new = given is not None
         kind = _find("game", games.find, rules, self.game_module, is_new)
-        self.agent_name = settings.get("name")
+        self.agent_name = str(settings.get("name"))
         self.learner = _find("agent", registry.find, settings, self.agent_module, is_new)
         self.game: Game = kind.from_options(rules)
         if is_new and user_code.modules_of([("game", self.game.name)]):

@@ -104,5 +104,5 @@ def _signature(fields: Iterable[str]) -> Any:
 
     names: list[Any] = [0, *dict.fromkeys(fields)]  # Positions as JSON text make a data frame with the one column 0.
     inputs = Schema([ColSpec(AnyType(), name, required=False) for name in names])
-    outputs = [ColSpec(AnyType(), name, required=name == "move") for name in ("move", "id", "probabilities")]
+    outputs: list[Any] = [ColSpec(AnyType(), name, required=name == "move") for name in ("move", "id", "probabilities")]
     return ModelSignature(inputs, Schema(outputs))
