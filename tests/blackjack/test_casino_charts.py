@@ -26,7 +26,8 @@ def test_a_casino_chart_keeps_its_codes_in_every_form():
     ranks = {"H": (1, 2, 0, 0, 0), "S": (2, 1, 0, 0, 0), "D": (1, 2, 3, 0, 0), "Ds": (2, 1, 3, 0, 0)}
     ranks |= {"P": (1, 2, 0, 3, 0), "R": (1, 2, 0, 0, 3)}
     header = ["kind", "total", "dealer", "stay", "hit", "double", "split", "surrender"]
-    assert read_chart(pd.DataFrame([(*row[:3], *ranks[row[3]]) for row in rows], columns=header)).cells == cells
+    ranked = read_chart(pd.DataFrame([(*row[:3], *ranks[row[3]]) for row in rows], columns=header))
+    assert ranked.cells == {cell: "Dh" if code == "D" else code for cell, code in cells.items()}
 
 
 def test_a_pair_that_is_not_split_is_played_by_its_total():

@@ -232,8 +232,10 @@ def test_no_row_is_dropped_unread(rows, cause):
 
 
 def test_a_named_table_of_moves_is_not_dropped():
-    with pytest.raises(cardlab.CardlabError, match="'extra' holds moves"):
-        read_chart(KINDS | {"extra": KINDS["hard"]})
+    with pytest.raises(cardlab.CardlabError, match=r"disagree.* about hard 16 against 2"):
+        read_chart(KINDS | {"extra": {"16": ["H"] * 10}})
+    with pytest.raises(cardlab.CardlabError, match="'double' holds moves"):
+        read_chart(KINDS | {"double": {"11": [1] * 10}})
 
 
 def test_a_row_for_two_cards_and_a_second_choice_are_played_as_written():

@@ -299,4 +299,4 @@ def test_a_table_with_a_row_for_each_set_of_legal_moves():
         (16, 6, False, "stay hit split", 0.1, 0.0, None, 0.3),
     ]
     frame = pd.DataFrame(rows, columns=["total", "dealer", "soft", "legal", "stay", "hit", "double", "split"])
-    assert read_chart(frame).cells == read_chart(CHARTS).cells | {("hard", 11, 5): "D", ("pair", 7, 5): "P"}
+    assert read_chart(frame).cells == read_chart(CHARTS).cells | {("hard", 11, 5): "Dh", ("pair", 7, 5): "P"}

@@ -185,7 +185,7 @@ def test_advice_from_a_log_is_that_of_the_position_typed_out(cli):
     idea = advice["idea"]  # It throws away the wager on a strong hand.
     assert idea["move"]["card"] == "G2" and idea["verdict"] == "worse" and idea["margin_loss"] > 5
     words = cli("advise", ROOT / "examples" / "game.txt")[1]
-    assert "40 in the deck" in words and "known in their hand  B7" in words and "Your idea: play G2" in words
+    assert "40 in the deck" in words and "known in their hand  blue 7" in words and "Your idea: play green 2" in words
 
 
 def test_an_idea_that_costs_no_winning_chance_shows_no_minus_zero():

@@ -27,7 +27,7 @@ needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA de
 def test_the_benchmark_reads_the_recipes_as_hydra_does(experiment):
     from cardlab.workflow.config.compose import compose
 
-    config, task = compose(["game=lostcities", f"experiment={experiment or 'null'}"]), recipes.task(experiment)
+    config, task = compose([f"experiment={experiment}" if experiment else "game=lostcities"]), recipes.task(experiment)
     assert (task.settings, task.game.rules, task.reward) == (config.agent, config.game.rules, config.reward_function())
     np.testing.assert_equal(recipes.shipped("champion").weights, load_agent("champion").weights)
 

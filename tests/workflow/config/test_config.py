@@ -67,6 +67,8 @@ def test_the_named_experiments_are_to_the_letter():
         ("agent.gmaes=5", "did you mean agent.games"),
         ("+agent.gmaes=5", "unknown key agent.gmaes"),
         ("+sede=1", "did you mean seed"),
+        ("experiment=null", "leave it out for the default"),
+        ("game=5", "game takes the name of a file"),
         ("game=poker", "unknown game 'poker'"),
         ("game=lostcities reward=enddiff", "did you mean end_diff"),
         ("game=lostcities reward.bonus=5", "reward_options.bonus"),

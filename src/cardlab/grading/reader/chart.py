@@ -23,17 +23,17 @@ class _Block:
     header: list[str]
     names: slice
     start: int
+    end: int
     dealers: list[int]
     kind: Record = field(default_factory=dict)  # what headings and earlier rows have said of the hands' kind
     records: list[Record] = field(default_factory=list)
 
-    @property
-    def end(self) -> int:
-        return self.start + len(self.dealers)
 
-
-def headed(grid: Grid, order: Order) -> Grid | None:
+def headed(grid: Grid, order: Order, has_header: bool) -> Grid | None:
     """The chart under a row of the dealer's cards, for which it may be turned or given one. None for any other grid."""
+    has_moves = any(holds_moves(row.cells) for row in grid)
+    if has_header and not has_moves and not dealers_in(grid[:50]):
+        return None
     has_labels_across = any(len({cell for cell in row.cells if cell[1:] and label(cell)}) > 2 for row in grid[:10])
     turned = transposed(grid) if len(grid) < 60 and (has_labels_across or order.parts[:1] == ("dealer",)) else []
     for candidate in (turned, grid) if order.parts[:1] == ("dealer",) else (grid, turned):
@@ -46,7 +46,7 @@ def headed(grid: Grid, order: Order) -> Grid | None:
             raise CardlabError(f"{row.where}: the row of the dealer's cards {problem}")
     rows = [row.filled for row in grid if len(row.filled) == len(order.dealers or ACE_LAST) + 1]
     labels = {text for text, *cells in rows if label(text, words.PAIRS) and all(map(_is_move, cells))}
-    if 3 * len(labels) <= len(grid) and not has_moves(grid):
+    if 3 * len(labels) <= len(grid) and not has_moves:
         return None
     grid = [Row(where, [""] * (holds_moves(cells) and all(map(action, cells))) + cells) for where, cells in grid]
     return [Row("the header", ["", *order.of_dealers(ACE_LAST)]), *grid]
@@ -55,10 +55,6 @@ def headed(grid: Grid, order: Order) -> Grid | None:
 def dealers_in(grid: Grid) -> tuple[str, ...]:
     """The first run of the dealer's cards, if there is one."""
     return next((tuple(CARD_NAMES[up] for up in block.dealers) for row in grid for block in _blocks(row.cells)), ())
-
-
-def has_moves(grid: Grid) -> bool:
-    return any(holds_moves(row.cells) for row in grid)
 
 
 def records(grid: Grid, order: Order) -> tuple[list[Record], Grid]:
@@ -113,14 +109,14 @@ def _blocks(cells: list[str]) -> list[_Block]:
     """Each run of the dealer's cards in a row. Charts may stand side by side, and may share their labels."""
     if (first := _dealers(cells[:20])) and not _dealers(cells[1:20]):  # No cell stands before the cards.
         if any(cell and words.meaning(cell) in ("total", "cards") for cell in cells[len(first) :][:1]):
-            return [_Block(cells, slice(len(first), len(first) + 1), 0, first)]
+            return [_Block(cells, slice(len(first), len(first) + 1), 0, len(first), first)]
         cells = ["", *cells]
     blocks: list[_Block] = []
     start = 1
     while start + KINDS <= len(cells):
         if dealers := _dealers(cells[start : start + 20]):
-            left = blocks[-1].end if blocks else 0
-            blocks.append(_Block(cells, slice(left, start) if left < start else blocks[-1].names, start, dealers))
+            left, end = blocks[-1].end if blocks else 0, start + len(dealers)
+            blocks.append(_Block(cells, slice(left, start) if left < start else blocks[-1].names, start, end, dealers))
         start += len(dealers) or 1
     return blocks
 

@@ -70,8 +70,7 @@ class Choices:
         return name + problem + (shape and f"\nIt was read as {shape}.")
 
     def note(self, text: str) -> None:
-        if text:
-            self.notes[text] = None
+        self.notes |= {text: None} if text else {}
 
     def strategy(self, rules: Rules) -> Strategy:
         """The choices in the game that has only hit and stay."""

@@ -76,13 +76,12 @@ def _matlab(content: bytes) -> dict[str, Any]:
 
 def _archive(content: bytes, sheet: str | None) -> Any:
     """NumPy's arrays, or a workbook."""
-    if content.startswith(b"PK"):
-        entries = zipfile.ZipFile(io.BytesIO(content)).infolist()
-        _check_size(sum(entry.file_size for entry in entries))
-        if any(entry.filename.endswith((".pkl", ".pth")) for entry in entries):
-            raise CardlabError(_PICKLED)
-        if not any(entry.filename.endswith(".npy") for entry in entries):
-            return _workbook(content, sheet)
+    entries = zipfile.ZipFile(io.BytesIO(content)).infolist() if content.startswith(b"PK") else []
+    _check_size(sum(entry.file_size for entry in entries))
+    if any(entry.filename.endswith((".pkl", ".pth")) for entry in entries):
+        raise CardlabError(_PICKLED)
+    if entries and not any(entry.filename.endswith(".npy") for entry in entries):
+        return _workbook(content, sheet)
     loaded = np.load(io.BytesIO(content), allow_pickle=False)
     return loaded if isinstance(loaded, np.ndarray) else dict(loaded)
 
@@ -140,8 +139,8 @@ def _literal(text: str, path: Path) -> Any:
 
 
 def _unique(entries: list[tuple[str, Any]]) -> dict[str, Any]:
-    table = dict(entries)
-    for key, value in entries if len(table) < len(entries) else ():
-        if table[key] != value:
+    table: dict[str, Any] = {}
+    for key, value in entries:
+        if table.setdefault(key, value) is not value and table[key] != value:
             raise CardlabError(f"the key {shown(key)} stands twice, with different values")
     return table

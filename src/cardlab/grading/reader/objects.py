@@ -184,10 +184,6 @@ def _rows(table: list[Any]) -> Grid:
     return grid_of((f"row {place}", [_text(cell) for cell in _listed(row)]) for place, row in enumerate(table))
 
 
-def _is_field(name: Any, value: Any) -> bool:
-    return not words.section(str(name)) and not isinstance(value, Mapping)
-
-
 def _entries(table: Mapping[Any, Any], keys: tuple[Any, ...]) -> Iterator[tuple[str, list[Any], Any]]:
     """Each entry with its place and the keys that lead to it: a value, a list of values, or a dict of named ones."""
     if len(keys) >= _MAX_DEPTH:
@@ -195,7 +191,8 @@ def _entries(table: Mapping[Any, Any], keys: tuple[Any, ...]) -> Iterator[tuple[
     for key, value in table.items():
         text = f"({key})" if isinstance(key, str) and re.fullmatch(r"\d+,\d+", key) else _text(key)  # no decimal comma
         path, value = (*keys, text), _plain(value)
-        if isinstance(value, Mapping) and not (_has_names(value) and any(map(_is_field, value, value.values()))):
+        names = value if isinstance(value, Mapping) and _has_names(value) else {}
+        if isinstance(value, Mapping) and all(words.section(str(n)) or isinstance(names[n], Mapping) for n in names):
             yield from _entries(value, path)
         else:
             yield f"entry {' / '.join(map(str, path))[:80]}", list(path), value

@@ -81,8 +81,7 @@ def _files(path: Path) -> list[Path]:
     """A folder stands for the tables inside it."""
     if not os.path.isdir(path):  # noqa: PTH112 - `is_dir` raises for a name that is too long
         return [path]
-    files = sorted(file for file in path.glob("[!.~]*") if file.suffix.lower() in formats.SUFFIXES)
-    if not files:
+    if not (files := sorted(file for file in path.glob("[!.~]*") if file.suffix.lower() in formats.SUFFIXES)):
         raise CardlabError(f"{path} is a folder with neither a finished run nor a table in it")
     return [file for file in files if file.stem.lower() != "readme"] or files
 
@@ -123,8 +122,7 @@ def _add(grid: grids.Grid, order: Order, choices: Choices) -> None:
     """The cells decide the shape: rows of moves make a chart, and a header of hands and moves a table of states."""
     if 0 < len(grid) < 8 and len(grid[-1].cells) > 50:  # `DataFrame(Q)` has a column for each state.
         grid = grids.transposed(grid)
-    may_be_chart = table.header_in(grid) is None or chart.has_moves(grid) or chart.dealers_in(grid[:50])
-    if may_be_chart and (headed := chart.headed(grid, order)):
+    if headed := chart.headed(grid, order, has_header=table.header_in(grid) is not None):
         choices.shape = "a chart"
         found, remarks = chart.records(headed, order)
         order = order.with_legend(remarks)

@@ -79,8 +79,7 @@ def card(text: str) -> int | None:
     """The blackjack card that a cell names, if it names one. It may do so in several ways, as in `10/J/Q/K`."""
     text = re.sub(r"^(dealer|vs\.?|d|x(?=\d)|up)_?(?=.)|[.,]0+$", "", text[:60].lower().replace(" ", ""))
     names = re.split(r"[-/,(]", text.removesuffix(")") if "(" in text else text)
-    cards = set(map(_CARDS.get, names))
-    return cards.pop() if len(cards) == 1 and len(set(names)) == len(names) else None
+    return _CARDS.get(names[0]) if len({*map(_CARDS.get, names)}) == 1 and len({*names}) == len(names) else None
 
 
 def number(text: str) -> float | None:

@@ -102,6 +102,7 @@ def _compose(overrides: Sequence[str], config_dir: Path | None) -> _Composed:
     given = set(flatten(dict(map(read, overrides))))
     overrides = list(map(quoted, overrides))
     with _hydra_session(config_dir) as folders:
+        _check_choices(overrides, folders)
         try:
             composed = hydra.compose("config", overrides, return_hydra_config=True)
             choices = composed.hydra.runtime.choices
@@ -127,6 +128,17 @@ def _compose(overrides: Sequence[str], config_dir: Path | None) -> _Composed:
     has_reward = any(key.removeprefix("override /").startswith("reward") for key in game | overlays)
     given |= {key for key in overlays if not key.startswith("override ")}
     return _Composed(content, given, choices.get("experiment") == "smoke", has_reward)
+
+
+def _check_choices(overrides: Sequence[str], folders: Sequence[Path]) -> None:
+    """Hydra fails with a traceback if a group's choice reads as a number, a flag or null."""
+    for override in overrides:
+        key, value = read(override)
+        is_group = any((folder / key).is_dir() for folder in folders)
+        if is_group and not isinstance(value, str | list | dict) and (value is not None or override[0] != "~"):
+            raise CardlabError(
+                f"{override}: {key} takes the name of a file in conf/{key}; leave it out for the default"
+            )
 
 
 def _set_by(files: Iterable[str], folders: Sequence[Path]) -> dict[str, Any]:
