@@ -58,14 +58,14 @@ def compare(unit: str, ours: Mapping[str, Work], theirs: Mapping[str, Work], rou
 
 @single_threaded()
 def update_efficiency(rounds: int) -> None:
-    """The policy's whole update, in matrix-multiply work per second, against one large float32 product."""
+    """The whole update of both networks, in matrix-multiply work per second, against one large float32 product."""
     plain, matrix = learner("game=lostcities", "agent.fused=false"), torch.randn(1024, 1024)
     rollouts = plain.collect()
     with FlopCounterMode(display=False) as counter:
-        plain.update_policy(rollouts)
+        plain.update(rollouts)
 
     def update(ppo: Any) -> Work:
-        return lambda: ppo.update_policy(rollouts) and counter.get_total_flops()
+        return lambda: ppo.update(rollouts) and counter.get_total_flops()
 
     works = {"fused": update(learner("game=lostcities")), "autograd": update(plain)}
     measured = rates(works | {"peak": lambda: sum(2 * len(matrix @ matrix) ** 3 for _ in range(10))}, rounds)

@@ -49,7 +49,7 @@ def test_the_fused_passes_make_the_update_that_autograd_makes(rules, settings):
         start, rollouts = learner.state_dict(), learner.collect()
         for rollout in rollouts:
             rollout.batch.log_probs.add_(0.3 * torch.randn(rollout.batch.log_probs.shape, generator=dice))
-        metrics = learner.update_policy(rollouts) | learner.update_referee(rollouts)
+        metrics = learner.update(rollouts)
         return metrics, {name: array - start[name] for name, array in learner.state_dict().items()}
 
     (metrics, changes), (fused_metrics, fused_changes) = one_step(False), one_step(True)

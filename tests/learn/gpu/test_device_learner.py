@@ -70,10 +70,10 @@ def test_a_step_on_the_same_turns_is_the_reference_step():
     host, device = PPO(case), DevicePPO(case)
     host.progress = device.progress = 1024  # The schedules have begun to fall.
     start, found, (rollout,) = host.state_dict(), device.advance(), host.collect()
-    rows, fewer = (descent.plans[0].numpy().ravel() for descent in device.collected[1:])
+    rows, fewer = (update.plans[0].numpy().ravel() for update in device.collected[1:])
     assert len(set(rows)) == len(rows) == 16 * 62 and set(fewer) < set(rows) <= set(rollout.rows)
-    expected = host.update_policy([rollout._replace(rows=rows)])
-    expected |= host.update_referee([rollout._replace(rows=fewer.repeat(2))])
+    alternating = np.stack([fewer, np.setdiff1d(rows, fewer)], axis=1).ravel()  # The referee takes every second.
+    expected = host.update([rollout._replace(rows=alternating)])
     assert {name: found[name] for name in expected} == pytest.approx(expected, abs=1e-5)
     for name in ("weights", "mean", "referee.weights", "referee.mean"):
         ours, theirs = (learner.state_dict()[name] - start[name] for learner in (device, host))

@@ -34,7 +34,7 @@ def _sort_keys(complete: np.ndarray, seed: np.ndarray, start: int, keys: np.ndar
         keys[i] = np.int64(bits(seed[0] + np.uint64(start + i))[1] >> np.uint64(2)) if complete[i] else _LAST
 
 
-class Descent(NamedTuple):
+class Update(NamedTuple):
     """One network's update in one iteration."""
 
     plans: list[Tensor]  # for each collector, [steps, size]: the turns of each minibatch
@@ -44,8 +44,8 @@ class Descent(NamedTuple):
 
 class Collected(NamedTuple):
     rollouts: list[DeviceRollout]
-    policy: Descent
-    referee: Descent
+    policy: Update
+    referee: Update
 
 
 class DevicePPO(BasePPO[DeviceCollector]):
@@ -83,8 +83,8 @@ class DevicePPO(BasePPO[DeviceCollector]):
         self._learning_rate.fill_(self.config.learning_rate * self._remaining)
         self._entropy.fill_(self._loss_weights().entropy)
         self._seed.fill(int(np.random.default_rng([self.task.seed, self.progress]).integers(_LAST)))
-        _, *descents = self.collected = self._collect_step()
-        sequences = [[step] * len(descent.plans[0]) for step, descent in zip(self._updates, descents, strict=False)]
+        _, *updates = self.collected = self._collect_step()
+        sequences = [[step] * len(update.plans[0]) for step, update in zip(self._updates, updates, strict=False)]
         if self._graphs:
             self._graphs.side_by_side(*sequences)
         else:
@@ -96,7 +96,7 @@ class DevicePPO(BasePPO[DeviceCollector]):
         orders = [self._shuffled(rollout.complete) for rollout in rollouts]
         fewer = [order[:, ::REFEREE_STRIDE] for order in orders]
         return Collected(
-            rollouts, self._descent(orders, len(LOSS_METRICS)), self._descent(fewer, len(self._value_weights))
+            rollouts, self._update(orders, len(LOSS_METRICS)), self._update(fewer, len(self._value_weights))
         )
 
     def _shuffled(self, complete: Tensor) -> Tensor:
@@ -111,10 +111,10 @@ class DevicePPO(BasePPO[DeviceCollector]):
             _sort_keys(flags, self._seed, epoch * turns, keys[epoch])
         return keys.tensor.argsort(dim=1, stable=True)[:, : turns - turns // config.rollout * self.task.game.seats]
 
-    def _descent(self, orders: Sequence[Tensor], metrics: int) -> Descent:
+    def _update(self, orders: Sequence[Tensor], metrics: int) -> Update:
         steps = self._steps_per_epoch(order.shape[1] for order in orders)
         plans = [torch.cat([minibatches(epoch, steps) for epoch in order]) for order in orders]
-        return Descent(plans, plans[0].new_zeros(1), self._learning_rate.new_zeros(metrics))
+        return Update(plans, plans[0].new_zeros(1), self._learning_rate.new_zeros(metrics))
 
     def _update_policy(self) -> None:
         weights = LossWeights(self.config.clip, self._entropy, self._value_weights)
@@ -132,12 +132,12 @@ class DevicePPO(BasePPO[DeviceCollector]):
         assert self.referee
         self._descend(self.referee, self.collected.referee, gradient)
 
-    def _descend(self, passes: Passes, descent: Descent, gradient: Callable[..., Gradient]) -> None:
+    def _descend(self, passes: Passes, update: Update, gradient: Callable[..., Gradient]) -> None:
         """One gradient step, on the next minibatch of each collector."""
-        steps, gradients = len(descent.plans[0]), []
-        for rollout, plan, share in zip(self.collected.rollouts, descent.plans, self._shares, strict=True):
-            parts, metrics = gradient(rollout, plan.index_select(0, descent.taken)[0], share)
-            descent.metrics.add_(metrics, alpha=share / steps)
+        steps, gradients = len(update.plans[0]), []
+        for rollout, plan, share in zip(self.collected.rollouts, update.plans, self._shares, strict=True):
+            parts, metrics = gradient(rollout, plan.index_select(0, update.taken)[0], share)
+            update.metrics.add_(metrics, alpha=share / steps)
             gradients.append(parts)
         passes.optimizer.step(gradients, self._learning_rate)
-        descent.taken.add_(1).remainder_(steps)
+        update.taken.add_(1).remainder_(steps)

@@ -16,11 +16,12 @@ from torch import Tensor
 from cardlab.agents.trained.network import RETURN
 from cardlab.games.base import Game
 from cardlab.learn.base import Metrics, Task
-from cardlab.learn.ppo import networks, process, referee
+from cardlab.learn.ppo import networks, process
 from cardlab.learn.ppo.base import REFEREE_STRIDE, BasePPO, minibatches
 from cardlab.learn.ppo.collector import Collector, HostCollector, Rollout
 from cardlab.learn.ppo.config import PPOConfig
-from cardlab.learn.ppo.loss import LOSS_METRICS, Batch
+from cardlab.learn.ppo.descent import Descent, take_part
+from cardlab.learn.ppo.loss import LOSS_METRICS
 from cardlab.learn.ppo.passes import Gradient, Passes
 
 T = TypeVar("T")
@@ -35,59 +36,58 @@ class PPO(BasePPO[Collector]):
     ) -> None:
         process.keep_freed_memory()
         super().__init__(task, passes, collector, join_shards=task.device != "cpu")
-        threads = min(task.threads, len(self.collectors))
-        self._pool = process.thread_pool(threads) if threads > 1 else None
-        self._aside = process.thread_pool(1) if threads > 1 else None
+        self._threads = min(task.threads, len(self.collectors))
+        self._pool = process.thread_pool(self._threads) if self._threads > 1 else None
 
     def _iterate(self) -> tuple[Metrics, list[Metrics]]:
         rollouts = self.collect()
-        # The two networks learn apart, so each can fill the time in which the other waits for its optimizer.
-        aside = self._aside.submit(self.update_referee, rollouts) if self._aside else None
-        metrics = self.update_policy(rollouts) | (aside.result() if aside else self.update_referee(rollouts))
-        return metrics, [rollout.metrics for rollout in rollouts]
+        return self.update(rollouts), [rollout.metrics for rollout in rollouts]
 
     def collect(self) -> list[Rollout]:
         return self._each(lambda collector: collector.collect(self.policy, self.referee), self.collectors)
 
-    def update_policy(self, rollouts: Sequence[Rollout]) -> Metrics:
+    def update(self, rollouts: Sequence[Rollout]) -> Metrics:
+        """The policy and the referee learn apart, so a thread works on one while the other takes its step."""
+        descents = [self._policy_descent(rollouts)]
+        if self.referee:
+            descents.append(self._referee_descent(self.referee, rollouts))
+        shards = [range(thread, len(rollouts), self._threads) for thread in range(self._threads)]
+        self._each(lambda own: take_part(descents, own), shards)
+        metrics = dict(zip(LOSS_METRICS, descents[0].mean_metrics(), strict=True))
+        return metrics | ({"referee_loss": descents[1].mean_metrics()[RETURN]} if self.referee else {})
+
+    def _policy_descent(self, rollouts: Sequence[Rollout]) -> Descent:
         weights = self._loss_weights()
 
-        def gradient(batch: Batch, rows: Tensor, share: float) -> Gradient:
-            return self.policy.policy_gradient(batch, rows, weights, share)
+        def gradient(shard: int, rows: Tensor) -> Gradient:
+            return self.policy.policy_gradient(rollouts[shard].batch, rows, weights, self._shares[shard])
 
-        means = self._descend(self.policy, gradient, [own.batch for own in rollouts], [own.rows for own in rollouts])
-        return dict(zip(LOSS_METRICS, means, strict=True))
+        return self._descent(self.policy, gradient, [own.rows for own in rollouts])
 
-    def update_referee(self, rollouts: Sequence[Rollout]) -> Metrics:
-        if not (critic := self.referee):
-            return {}
-
-        def gradient(batch: referee.CriticBatch, rows: Tensor, share: float) -> Gradient:
-            return critic.referee_gradient(batch, rows, self._value_weights, share)
-
+    def _referee_descent(self, critic: Passes, rollouts: Sequence[Rollout]) -> Descent:
         batches = [own.critic_batch for own in rollouts if own.critic_batch]
-        errors = self._descend(critic, gradient, batches, [own.rows[::REFEREE_STRIDE] for own in rollouts])
-        return {"referee_loss": errors[RETURN]}
 
-    def _descend(
-        self,
-        passes: Passes,
-        gradient: Callable[[T, Tensor, float], Gradient],
-        batches: Sequence[T],
-        rows: Sequence[np.ndarray],
-    ) -> list[float]:
-        """Take gradient steps on minibatches of each collector's rows. Returns the means of the loss's metrics."""
+        def gradient(shard: int, rows: Tensor) -> Gradient:
+            return critic.referee_gradient(batches[shard], rows, self._value_weights, self._shares[shard])
+
+        return self._descent(critic, gradient, [own.rows[::REFEREE_STRIDE] for own in rollouts])
+
+    def _descent(
+        self, passes: Passes, gradient: Callable[[int, Tensor], Gradient], rows: Sequence[np.ndarray]
+    ) -> Descent:
+        """Gradient steps on minibatches of each collector's rows, which are shuffled for each epoch."""
         steps = self._steps_per_epoch(map(len, rows))
         shuffler = np.random.default_rng([self.task.seed, self.progress])
-
-        seen: list[Tensor] = []
+        plan: list[tuple[Tensor, ...]] = []  # for each step, each shard's minibatch
         for _ in range(self.config.epochs):
-            plans = [torch.from_numpy(minibatches(shuffler.permutation(own), steps)).to(passes.device) for own in rows]
-            for minibatch in zip(*plans, strict=True):
-                gradients, metrics = zip(*self._each(gradient, batches, minibatch, self._shares), strict=True)
-                passes.optimizer.step(gradients, self.config.learning_rate * self._remaining)
-                seen += metrics
-        return torch.stack(seen).mean(0).tolist()
+            parts = [torch.from_numpy(minibatches(shuffler.permutation(own), steps)).to(passes.device) for own in rows]
+            plan += zip(*parts, strict=True)
+        return Descent(
+            lambda step, shard: gradient(shard, plan[step][shard]),
+            lambda gradients: passes.optimizer.step(gradients, self.config.learning_rate * self._remaining),
+            len(plan),
+            len(rows),
+        )
 
-    def _each(self, work: Callable[..., T], *items: Sequence[Any]) -> list[T]:
-        return list(self._pool.map(work, *items) if self._pool else map(work, *items))
+    def _each(self, work: Callable[[Any], T], items: Sequence[Any]) -> list[T]:
+        return list(self._pool.map(work, items) if self._pool else map(work, items))
