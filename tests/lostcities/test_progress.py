@@ -97,6 +97,15 @@ def test_luck_explains_the_widest_margins_between_equals_and_a_log_has_the_own_p
     assert luck(read_log(write_log(records[0])), coach) == {1: (pytest.approx(found[0].yours), None)}
 
 
+@pytest.mark.parametrize("seat", [0, 1])
+def test_moving_first_is_not_luck(coach, seat):
+    """Over the 600 deals, the standard error is about 0.4 points. The first move is worth about 2."""
+    deals = spawn(3, Purpose.PLAY, 600)
+    moves = champion().choose(GAME, GAME.new(deals), deals)
+    records = [SavedGame(GAME, int(deal), seat, "hard", [int(move)]) for deal, move in zip(deals, moves, strict=True)]
+    assert abs(np.mean([luck(record, coach)[1].yours for record in records])) < 1
+
+
 def test_luck_tells_nothing_of_the_hidden_cards_of_a_round_in_play(coach):
     [match] = played([champion()] * 2, 1, game=LostCities(Rules(rounds=3, suits=6)))
     match.moves = match.moves[: int(np.argmax(match.replay()["round"] == 2)) + 4]

@@ -1,10 +1,11 @@
 """What the luck of the cards gave a player, or took.
 
 A card's luck is the referee's forecast of the round's margin after that card, less the mean forecast over every card
-that the deck might have given. The deal's luck is the first forecast. So luck has a mean of 0, however well anyone
-plays. The player's own cards are priced on what the player knew, which a log holds too.
+that the deck might have given. The deal's luck is the first forecast, less what moving first is worth. So luck has a
+mean of 0, however well anyone plays. The player's own cards are priced on what the player knew, which a log holds too.
 """
 
+import functools
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,9 @@ import numpy as np
 from cardlab.agents.trained.network import MARGIN, MARGIN_UNIT
 from cardlab.games import abilities
 from cardlab.games.base import Game, States, take
+from cardlab.games.lostcities import LostCities, Rules
 from cardlab.games.lostcities.cards import DECK, split_move
+from cardlab.games.streams import Purpose, spawn
 from cardlab.lostcities.coach.advice import adviser
 from cardlab.lostcities.coach.ladder import champion
 from cardlab.lostcities.coach.loss import dice_for
@@ -20,6 +23,7 @@ from cardlab.lostcities.records.record import Record, deal_hidden, seen_from
 from cardlab.lostcities.records.saved import SavedGame
 from cardlab.lostcities.search.agent import Search
 
+_DEALS = 8192  # to price the first move
 _OPENINGS = 256  # hands dealt to the opponent, to price the player's first hand
 _HANDS = 16  # the same, to price a card that the player draws
 
@@ -44,6 +48,7 @@ def luck(record: Record, coach: Search) -> dict[int, Luck]:
         if not (first["laid"].any() or first["piled"].any()):  # A log may begin later than the deal.
             yours = _first_hand(game, first, seat, dice_for(coach, seen_from(first, seat)))
             theirs = float(_forecast(game, first, seat)[0]) - yours
+            yours -= _first_move(game.rules.suits) * (1 if first["mover"][0] == seat else -1)
         for turn in turns:
             state, move = states[turn : turn + 1], record.moves[turn]
             if split_move(move)[3] != DECK or state["deck_size"][0] == 1:
@@ -66,6 +71,13 @@ def _forecast(game: Game, states: States, seat: int) -> np.ndarray:
         - scores[:, 1 - seat]
         + np.where(states["mover"] == seat, 1, -1) * MARGIN_UNIT * values[:, MARGIN]
     )
+
+
+@functools.cache
+def _first_move(suits: int) -> float:
+    """The first player's mean forecast before any card is seen."""
+    game = LostCities(Rules(suits=suits))
+    return float(_forecast(game, game.new(spawn(0, Purpose.SEARCH, _DEALS)), 0).mean())
 
 
 def _first_hand(game: Game, state: States, seat: int, dice: np.random.Generator) -> float:
