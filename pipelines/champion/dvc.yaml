@@ -55,6 +55,8 @@ stages:
       - ${stage} select outputs/match outputs/margin outputs/champion.npz selection.json
       - ${stage} record record.json outputs outputs/champion.npz selection.json
     deps: [outputs/margin, outputs/match, resolved, ../stage.py, ../../src/cardlab]
+    params:
+      - params.yaml:
     outs:
       - outputs/champion.npz: {cache: false}
       - selection.json: {cache: false, persist: true}

@@ -17,6 +17,7 @@ stages:
       - ../../src/cardlab/games
       - ../../src/cardlab/lostcities/champion-0.1.npz
       - ../../src/cardlab/lostcities/champion.npz
+      - ../../src/cardlab/lostcities/search/__init__.py
       - ../../src/cardlab/lostcities/search/beliefs.py
       - ../../src/cardlab/lostcities/search/belief_model.py
       - ../../src/cardlab/lostcities/search/belief_training.py

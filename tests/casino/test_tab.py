@@ -14,6 +14,7 @@ from playwright.sync_api import expect, sync_playwright
 
 import cardlab
 from cardlab.blackjack import page as plain
+from cardlab.games import abilities
 from cardlab.games.blackjack import Blackjack, hands
 from cardlab.games.casino import Casino, Rules, spots
 from cardlab.web.app import create_app
@@ -47,7 +48,7 @@ def deal(game, moves, wanted):
     states, alive = game.new(np.arange(200_000, dtype=np.uint64)), np.ones(200_000, bool)
     for name in moves:
         move = ("stay", "hit", "double", "split", "surrender").index(name)
-        alive &= ~states["done"] & np.broadcast_to(game.table_legal(states), (len(states), 5))[:, move]
+        alive &= ~states["done"] & np.broadcast_to(abilities.table_legal(game, states), (len(states), 5))[:, move]
         game.step(states, np.where(alive, move, 0).astype(np.int32))
     return int(np.flatnonzero(alive & ~states["done"] & wanted(states))[0])
 

@@ -39,7 +39,7 @@ def test_the_tutorial_runs(clone):  # noqa: F811
             printed[line] = run(line)
 
     assert Path("outputs/report.html").exists() and "win_rate" in printed["dvc metrics show"]
-    retrained = re.findall(r"Running stage 'train@(\w+)'", next(v for k, v in printed.items() if "exp run" in k))
+    retrained = re.findall(r"Running stage 'train@(\w+)'", next(v for k, v in printed.items() if "own-score" in k))
     assert retrained == ["lostcities"]
     assert re.search(r"own-score.*score_bonus", printed["make experiments"])
     assert re.search(r"difference.*end_diff", printed["make experiments"])

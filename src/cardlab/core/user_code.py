@@ -127,16 +127,22 @@ def named_modules(config: Mapping[str, Any]) -> dict[str, Any]:
     return {key: name for key, name in named.items() if name is not None}
 
 
-def files_in(config_dir: Folder) -> list[dict[str, Any]]:
-    """The contents of a folder of configuration files. Modules in it and beside it become importable."""
+def search_around(config_dir: Folder) -> None:
+    """Make the modules in a folder of configuration files, and beside it, importable."""
     if config_dir is None:
-        return []
+        return
     folder = Path(config_dir).expanduser()
     if not folder.is_dir():
         raise CardlabError(f"--config-dir: {folder} is not a folder")
     for place in (Path.cwd(), folder.resolve(), folder.resolve().parent):
         search(place)
-    contents = (storage.read_yaml(path) for path in sorted(folder.glob("*/[!.]*.yaml")) if _is_option(path))
+
+
+def files_in(config_dir: Folder) -> list[dict[str, Any]]:
+    """The contents of a folder of configuration files. The modules that they name become importable."""
+    search_around(config_dir)
+    paths = [] if config_dir is None else sorted(Path(config_dir).expanduser().glob("*/[!.]*.yaml"))
+    contents = (storage.read_yaml(path) for path in paths if _is_option(path))
     return [content for content in contents if isinstance(content, dict)]
 
 

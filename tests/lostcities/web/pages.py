@@ -24,7 +24,11 @@ FAULTS = """(selector) => {
   }
   return faults;
 }"""
-TABLE = "header button, #hand button, #controls button, #prompt, #known .chip, #scores td, .tally, .count, .stack b"
+# A phone has no buttons for the first and last turn, and no scores while a position is set up.
+TABLE = (
+    "header button, #hand button, #controls button:not(#first, #last), #prompt, #known .chip, "
+    "#scores td:not([data-mode=setup] *), .tally, .count, .stack b"
+)
 
 
 def load(page, turns=None):

@@ -116,6 +116,8 @@ def declared(folder, stage):
     hashed = [keys for keys in params.values() if "code" in keys]
     if folder / "trials.jsonl" in paths:
         hashed += map(json.loads, (folder / "trials.jsonl").read_text().splitlines())
+    for copy in [file for file in files if file.parent.name == "code"]:  # A run folder keeps the user's modules.
+        files |= {file.resolve() for file in Path().rglob(copy.name) if file.read_bytes() == copy.read_bytes()}
     for record in (json.loads(path.read_text()) for path in folder.glob("outputs/**/provenance.json")):
         for keys in hashed:
             if (keys["code"], keys["inputs"]) == (digest(record["code"]), record["inputs"]):
@@ -127,12 +129,18 @@ def declared(folder, stage):
 def undeclared(pipeline):
     """By stage, the files that it touched although an edit to them would not rerun it."""
     folder, missing = Path(pipeline).resolve(), {}
-    for name, stage in yaml.safe_load((folder / "dvc.lock").read_text())["stages"].items():
-        files = touched(folder, stage)
+    stages = yaml.safe_load((folder / "dvc.lock").read_text())["stages"]
+    written = yaml.safe_load((folder / "dvc.yaml").read_text())["stages"]
+    for name, stage in stages.items():
+        files, own = touched(folder, stage), written[name.partition("@")[0]]
         assert len(files) > 10, f"{name} was not watched"
+        if own.get("do", own).get("always_changed"):
+            continue
+        if name == "configure" and "inputs@files" in stages:  # It depends on that stage's hashes.
+            files -= touched(folder, stages["inputs@files"])
         paths = (Path(os.path.relpath(file)).as_posix() for file in files - declared(folder, stage))
-        if own := sorted(path for path in paths if not _is_a_plugin(path)):
-            missing[name] = own
+        if left := sorted(path for path in paths if not _is_a_plugin(path)):
+            missing[name] = left
     return missing
 
 

@@ -97,7 +97,8 @@ def test_experiments_and_a_kill_under_dvc(clone):
     command = short_forms()[0]
     assert command.removeprefix("dvc").replace("$", "$$") in Path("Makefile").read_text()
     shown = table(command)
-    assert shown["agent.gamma"] == {"1.0", "0.5"} and len(shown["regret"]) == 2  # params.yaml has null for the 1.0.
+    assert shown["pipelines/resolved/blackjack.yaml:agent.gamma"] == {"1.0", "0.5"}  # params.yaml has null for the 1.0.
+    assert len(shown["regret"]) == 2
     baseline = run("git rev-parse HEAD").strip()
     run("dvc exp run --queue -n queued -S blackjack.agent.games=1000")
     run("dvc exp run --run-all")
@@ -106,9 +107,7 @@ def test_experiments_and_a_kill_under_dvc(clone):
     (queued,) = [logged for logged in mlflow_runs()[1] if logged.data.params.get("agent.games") == "1000"]
     assert "regret" in queued.data.metrics and Path(queued.info.artifact_uri.removeprefix("file://")).exists()
     assert (queued.data.tags["dvc.experiment"], queued.data.tags["mlflow.source.git.commit"]) == ("queued", baseline)
-    assert (
-        "+    games: 1000\n" in Path(queued.info.artifact_uri.removeprefix("file://"), "uncommitted.diff").read_text()
-    )
+    assert not Path(queued.info.artifact_uri.removeprefix("file://"), "uncommitted.diff").exists()
 
     # DVC has put the queued experiment's results beside the record of another training.
     known = len(mlflow_runs()[1])

@@ -126,7 +126,8 @@ def test_a_third_game_from_outside_the_package_is_learned():
     shutil.copytree(ROOT / "examples" / "nim", ".", dirs_exist_ok=True)
     process = start("train", "--config-dir", "conf", "game=nim", "tracking.enabled=false", "out=run", "threads=1")
     assert "against heuristic" in process.communicate()[0]
-    assert metrics("run")["vs_heuristic"]["win_rate"]["mean"] == 0.5  # The heuristic plays perfectly.
+    # The heuristic plays perfectly. The agent samples its moves, and so slips once in a long while.
+    assert 0.498 < metrics("run")["vs_heuristic"]["win_rate"]["mean"] <= 0.5
 
 
 def test_a_finished_run_does_not_stand_in_for_edited_code(cli):

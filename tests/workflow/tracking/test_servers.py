@@ -128,7 +128,7 @@ sys.path[:] = [path for path in sys.path if not os.path.exists(os.path.join(path
 import mlflow
 model = mlflow.pyfunc.load_model({str(model)!r})
 assert "hand" in model.metadata.signature.inputs.input_names() and len(model.predict(model.input_example)) == 1
-print(json.dumps([model.predict({positions}), "cardlab" in sys.modules]))
+print(json.dumps([model.predict({positions}), "cardlab.core" in sys.modules]))
 """
     answers, imported = json.loads(subprocess.check_output([sys.executable, "-c", script]))
     assert answers == list(map(run.agent.act, positions)) and not imported

@@ -11,7 +11,7 @@ from cardlab.report.sweeps import comparison, sweep_plots
 
 def _load(folder: Path, params: Path) -> runs.Run:
     """A pipeline's runs are its own, so the modules that they name can be trusted."""
-    user_code.files_in(storage.read_yaml(params).get("config_dir"))
+    user_code.search_around(storage.read_yaml(params).get("config_dir"))
     for key, module in user_code.named_modules(runs.read_config(folder)).items():
         user_code.resolve(module, key)
     return runs.Run.load(folder)

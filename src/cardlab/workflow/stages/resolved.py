@@ -31,7 +31,7 @@ def content(config: Config, label: str, config_dir: Path | None, outputs: Collec
 
 def parse(content: Mapping[str, Any]) -> tuple[Config, str]:
     """The configuration and the run's name. The user's modules that it names are imported."""
-    user_code.files_in(content["config_dir"])
+    user_code.search_around(content["config_dir"])
     values = {key: value for key, value in content.items() if key not in ("label", "config_dir", "code", "inputs")}
     return Config(values), content["label"]
 
