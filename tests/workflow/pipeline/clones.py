@@ -114,6 +114,8 @@ def declared(folder, stage):
     for hashes in (file for file in list(files) if file.parent == folder / "outputs" / "evaluated"):
         files |= {folder / "outputs" / hashes.stem / name for name in json.loads(hashes.read_text())}
     hashed = [keys for keys in params.values() if "code" in keys]
+    if (resolved := folder / "pipelines" / "resolved") in paths:
+        hashed += (yaml.safe_load(path.read_text()) for path in resolved.glob("*.yaml"))
     if folder / "trials.jsonl" in paths:
         hashed += map(json.loads, (folder / "trials.jsonl").read_text().splitlines())
     for copy in [file for file in files if file.parent.name == "code"]:  # A run folder keeps the user's modules.

@@ -123,7 +123,6 @@ def test_any_game_goes_through_under_its_own_name(clone):
     settings = ["games=[casino,kuhn,nim,blackjack]", "config_dir=examples/nim/conf", "blackjack.agent.name=dqn"]
     settings += ["blackjack.agent.steps=8192", "+kuhn.agent.steps=8192"]
     assert len(stages_run(f"dvc exp run -S {' -S '.join(settings)}")) == 14
-    assert undeclared(".") == {}
     for game, metric in {"casino": "regret", "kuhn": "exploitability", "nim": "win_rate"}.items():
         assert metric in json.loads(Path(f"metrics/{game}.json").read_text())
     labels = table(short_forms()[1])["pipelines/resolved/blackjack.yaml:label"]
@@ -133,6 +132,7 @@ def test_any_game_goes_through_under_its_own_name(clone):
     assert all(word in report for word in ("Casino blackjack", "Kuhn", "heap", "dqn")) and "Lost Cities" not in report
 
     assert stages_run("dvc repro") == {"inputs@files"}
+    assert undeclared(".") == {}
     edit("examples/nim/nim.py", "integers(streams, 6)", "integers(streams, 12)")
     assert stages_run("dvc repro simulate") == {"inputs@files", "configure", "simulate@nim"}
     edit("dqn.py", "TURNS_PER_REPORT = ", "TURNS_PER_REPORT = 2 * ")
