@@ -161,6 +161,7 @@ def test_the_costliest_cell_is_the_planted_one(grade):
         (table([*SHORT, ("16", "S" * 10)]), "line 4 and line 9 disagree about total 16 against A"),
         (table([*SHORT[:1], ("12", "HHSS?HHHHH"), *SHORT[2:]]), "12 against 6 is '?'"),
         (table([*SHORT[:1], ("12", "HHSSSHHHH"), *SHORT[2:]]), "12 against A is empty"),
+        ([table(SHORT)[0], *(["", *row[1:]] for row in table(SHORT)[1:])], "line 2 has moves, but names no hand"),
         (table([*SHORT, ("sixteen", HARD[16])]), "'sixteen' is not a hand"),
         ([row[:-1] for row in table(SHORT)], "no column for A"),
         ([["total", "hit", "stay"], *([t, 0, 1] for t in range(4, 22) if t != 14)], "no values for total 14"),

@@ -12,6 +12,7 @@ import cardlab
 from cardlab import CardlabError, games
 from cardlab.agents.base import Agent, Baseline
 from cardlab.agents.trained import files
+from cardlab.agents.trained.strategy import StrategyAgent
 from cardlab.arena.duel import Duel
 from cardlab.arena.exploitability import exploitability, exploitability_if_known, strategy_of
 from cardlab.core import catalogue
@@ -136,12 +137,40 @@ def test_chance_during_play_must_be_listed_and_then_counts():
         ({"information_states": lambda self, states: ["J"] * len(states)}, "must return an integer"),
         ({"information_states": lambda self, states: kuhn.seen(states)[1]}, "different movers"),
         ({"information_states": lambda self, states: states["history"]}, "different observations"),
+        (
+            {"information_states": lambda self, states: 9 * states["history"] + states["cards"] @ [3, 1]},
+            "must not read a hidden card",
+        ),
     ],
 )
 def test_a_faulty_listing_is_named_and_gives_no_figure(changes, message):
     with pytest.raises(CardlabError, match=message) as caught:
         exploitability_if_known(Baseline("random"), listed(**changes))
     assert not isinstance(caught.value, Unsolvable)
+
+
+def test_an_observation_may_leave_out_a_card_that_the_notation_shows():
+    class Blind(kuhn.CardAndHistory):
+        def observe(self, states, out):
+            out[:] = np.eye(12)[states["history"]]
+
+    def write_position(self, state):
+        return {"card": int(state["cards"][state["mover"]]), "history": int(state["history"])}
+
+    game = listed(encoding=lambda self: Blind(), read_position=lambda position: None, write_position=write_position)
+    assert exploitability(Baseline("random"), game) == pytest.approx(0.458333, abs=1e-6)
+
+
+def test_a_note_names_the_method_that_a_listed_game_lacks(capsys):
+    game = type("Mine", (kuhn.ForChips,), {"deals": Listed.deals})()
+    assert exploitability_if_known(Baseline("random"), game) is None
+    assert "lacks information_states" in capsys.readouterr().err
+
+
+def test_a_strategy_that_lists_no_state_plays_at_random():
+    agent = StrategyAgent(Leduc(), [], [])
+    files.save(agent, Path("agent.npz"))
+    assert exploitability(cardlab.load("agent.npz"), Leduc()) == pytest.approx(2.373611, abs=1e-6)
 
 
 class ListedNim(Nim):

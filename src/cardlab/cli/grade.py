@@ -29,7 +29,7 @@ def add(commands: Commands) -> None:
     plain.add_argument("--natural", choices=["plain", "wins", "pays"], help="default: plain")
 
     casino = sub.add_argument_group("the casino's game")
-    casino.add_argument("--casino", action="store_true", help="grade with double, split and surrender")
+    casino.add_argument("--casino", action="store_true", help="grade with doubles and splits")
     casino.add_argument("--no-double-after-split", dest="double_after_split", action="store_false", default=None)
     casino.add_argument("--max-hands", type=int, metavar="N", help="to split up to, from 1 to 4 (default: 4)")
     casino.add_argument("--surrender", action="store_true", default=None)

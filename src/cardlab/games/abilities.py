@@ -76,7 +76,7 @@ class Enumerable(Protocol):
         """Every way that `restart` can deal: the state's fields that chance sets, and the probability."""
 
     def information_states(self, states: States) -> np.ndarray:
-        """An integer for each unfinished game. Two share one if the same seat moves and has seen and done the same."""
+        """An integer for each unfinished game, which stands for its mover and all that the mover has seen and done."""
 
 
 @runtime_checkable

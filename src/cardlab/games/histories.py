@@ -14,6 +14,7 @@ from cardlab.games.streams import Purpose, spawn
 
 MOST_DEALS, MOST_POSITIONS, MOST_TURNS, _MOST_BYTES = 100_000, 1_000_000, 1000, 1 << 27
 _CHUNK = 2048  # positions that are expanded at a time, so that a large game is noticed before it fills the memory
+_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # any large odd number
 _SAMPLES = 4096  # real deals, against which the listed ones are checked
 
 
@@ -26,6 +27,7 @@ class Histories(NamedTuple):
 
     states: States  # the positions with a move to make, each after the one that leads to it
     previous: np.ndarray  # for each of them, its mover's previous edge
+    lines: np.ndarray  # for each of them, a hash of both seats' moves so far
     owners: np.ndarray  # each edge's position
     moves: np.ndarray  # each edge's move
     finished: States
@@ -42,28 +44,30 @@ def expand(game: Game) -> Histories:
         raise Unsolvable(str(error)) from None
     states, chances = _deals(game, listing)
     most = min(MOST_POSITIONS, _MOST_BYTES // game.dtype.itemsize)
-    waiting = deque([(0, states, np.full((len(states), 2), -1), chances)])
+    waiting = deque([(0, states, np.full((len(states), 2), -1), chances, np.zeros(len(states), np.uint64))])
     parts: list[Histories] = []
     seen, positions, edges = len(states), 0, 0
     while waiting:
-        turn, states, last, chances = waiting.popleft()
+        turn, states, last, chances, lines = waiting.popleft()
         if len(states) > _CHUNK:
-            waiting.appendleft((turn, states[_CHUNK:], last[_CHUNK:], chances[_CHUNK:]))
+            waiting.appendleft((turn, states[_CHUNK:], last[_CHUNK:], chances[_CHUNK:], lines[_CHUNK:]))
         states, last, chances = states[:_CHUNK], last[:_CHUNK], chances[:_CHUNK]
         over, going = np.flatnonzero(states["done"]), np.flatnonzero(~states["done"])
         ends = take(states, over), last[over], chances[over]
-        states, last, chances = take(states, going), last[going], chances[going]
+        states, last, chances, lines = take(states, going), last[going], chances[going], lines[going]
         owners, moves = all_moves(game.encoding(), states) if len(states) else (going, going)
         if len(np.unique(owners)) < len(states):
             raise CardlabError(f"{game.name} has an unfinished position with no legal move")
         if seen + len(moves) > most or turn > MOST_TURNS:
             raise _too_large(game, f"{MOST_TURNS:,} turns in a game" if turn > MOST_TURNS else f"{most:,} positions")
-        parts.append(Histories(states, last[np.arange(len(states)), states["mover"]], positions + owners, moves, *ends))
+        previous = last[np.arange(len(states)), states["mover"]]
+        parts.append(Histories(states, previous, lines, positions + owners, moves, *ends))
         if len(moves):
             last = last[owners]
             last[np.arange(len(moves)), states["mover"][owners]] = edges + np.arange(len(moves))
             rows, after, odds = _outcomes(game, take(states, owners), moves)
-            waiting.append((turn + 1, after, last[rows], chances[owners][rows] * odds))
+            lines = (lines[owners] + moves.astype(np.uint64) + np.uint64(1)) * _MULTIPLIER
+            waiting.append((turn + 1, after, last[rows], chances[owners][rows] * odds, lines[rows]))
             seen, positions, edges = seen + len(after), positions + len(states), edges + len(moves)
     return Histories(*(np.concatenate(column, dtype=column[0].dtype) for column in zip(*parts, strict=True)))
 

@@ -76,7 +76,9 @@ def build(game: Game) -> Tree:
     choices = np.append(choices, -1)
     counts = np.bincount(pairs[:, 0])
     parents = choices[found.previous]
-    _check_alike(game, firsts[information], found, parents, counts[information])
+    views = np.concatenate(list(_observed(game, found.states)))
+    _check_alike(game, firsts[information], found, views, parents, counts[information])
+    _check_nothing_hidden(game, information, found, views, parents)
 
     ends, end = np.unique(choices[found.last], axis=0, return_inverse=True)
     positions = take(found.states, firsts)
@@ -97,9 +99,10 @@ def _keys(game: Game, states: States) -> np.ndarray:
     return numbers.astype(np.int64)
 
 
-def _check_alike(game: Game, firsts: np.ndarray, found: Histories, parents: np.ndarray, counts: np.ndarray) -> None:
+def _check_alike(
+    game: Game, firsts: np.ndarray, found: Histories, views: np.ndarray, parents: np.ndarray, counts: np.ndarray
+) -> None:
     """Each position must look to its mover like the first of its information state. Else a best response is wrong."""
-    views = np.concatenate(list(_observed(game, found.states)))
     differences = {
         "movers": found.states["mover"] != found.states["mover"][firsts],
         "legal moves": np.bincount(found.owners) != counts,
@@ -111,6 +114,24 @@ def _check_alike(game: Game, firsts: np.ndarray, found: Histories, parents: np.n
             raise CardlabError(
                 f"{type(game).__name__}.information_states gives one number to positions with different {what}; "
                 "it must tell apart all that the mover has seen and done, and the observation must show no more"
+            )
+
+
+def _check_nothing_hidden(
+    game: Game, information: np.ndarray, found: Histories, views: np.ndarray, parents: np.ndarray
+) -> None:
+    """After the same moves, only a card that the mover sees may set two information states apart. Else CFR+ cheats.
+
+    An observation may leave out some of what the mover sees, so the game's notation has the last word.
+    """
+    known = [found.lines.view(np.int64), found.states["mover"], parents, np.rint(views * 1e6).astype(np.int64)]
+    rows, firsts = np.unique(np.stack([*known, information], 1), axis=0, return_index=True)
+    for i in np.flatnonzero((rows[1:, :-1] == rows[:-1, :-1]).all(axis=1)):
+        one, other = (found.states[first] for first in firsts[i : i + 2])
+        if not isinstance(game, abilities.Notation) or game.write_position(one) == game.write_position(other):
+            raise CardlabError(
+                f"{type(game).__name__}.information_states tells apart positions that look the same to their mover; "
+                "it must not read a hidden card (if the mover sees that card, show it in the observation or the notation)"
             )
 
 

@@ -2,13 +2,14 @@
 
 import json
 import shutil
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
 from cardlab.lostcities.search.agent import Search
 from tests.helpers import DATA
-from tests.lostcities.web.calls import connect, log_of, post
+from tests.lostcities.web.calls import SAVED, connect, log_of, post, upload
 
 STORED = DATA / "0.2" / "table"
 SHOWN = json.loads((STORED / "shown.json").read_text())
@@ -65,3 +66,15 @@ def test_a_tally_opens_with_its_hand_in_play(client, game):
         assert [hand["cards"] for hand in table["player"]] == [hand["cards"] for hand in SHOWN[game]["player"]]
     keys = SHOWN[game].keys() - {"player"}
     assert {key: table[key] for key in keys} == {key: SHOWN[game][key] for key in keys}
+
+
+def test_a_log_does_not_invent_the_last_card_drawn(client):
+    drew_last = []
+    for seat in (0, 1):
+        played = upload(client, SAVED | {"seat": seat}).json()
+        logged = upload(client, log_of(client, played)).json()
+        drew_last.append(played["recent"][-1]["mine"])
+        assert played["done"] and len(logged["hand"]) == 8 - drew_last[-1]
+        assert not Counter(logged["hand"]) - Counter(played["hand"])
+        assert Counter(logged["hand"] + logged["unseen"]) == Counter(played["hand"] + played["unseen"])
+    assert sorted(drew_last) == [False, True]

@@ -15,7 +15,7 @@ from cardlab.games.base import Game, PlayMode, States
 @runtime_checkable
 class NumbersInformationStates(Protocol):
     def information_states(self, states: States) -> np.ndarray:
-        """A whole number for each unfinished game. Two games share one only if their movers know the same."""
+        """A whole number for each unfinished game. Two games share one exactly if their movers know the same."""
 
 
 @dataclass
@@ -33,7 +33,9 @@ class StrategyAgent(TrainedAgent):
         purpose = "a table of probabilities needs numbered information states"
         self._numbering = abilities.require(self.trained_on, NumbersInformationStates, purpose)
         keys, table = np.asarray(self.keys), np.asarray(self.table, float)
-        if keys.dtype.kind not in "iu" or not keys.size or table.ndim != 2 or keys.shape != table.shape[:1]:
+        if not (keys.size or table.size):  # A learner that has not begun lists no state.
+            keys, table = np.zeros(0, int), np.zeros((0, 0))
+        if keys.dtype.kind not in "iu" or table.ndim != 2 or keys.shape != table.shape[:1]:
             raise CardlabError("a strategy needs whole numbers as keys, and a row of probabilities for each key")
         if (table < 0).any() or not np.allclose(table.sum(axis=1), 1, rtol=0, atol=1e-5):
             raise CardlabError("each row of a strategy must hold probabilities that add up to 1")
@@ -49,11 +51,12 @@ class StrategyAgent(TrainedAgent):
 
     def mixed_strategy(self, game: Game, states: States) -> Distribution:
         keys = np.asarray(self._numbering.information_states(states)).astype(np.int64)
-        rows = np.searchsorted(self.keys, keys).clip(max=len(self.keys) - 1)
-        table = self.table[rows]
-        for row in np.flatnonzero(self.keys[rows] != keys):
-            legal = game.legal_moves(states[row : row + 1])
-            table[row] = np.isin(np.arange(table.shape[1]), legal) / len(legal)
+        listed = np.isin(keys, self.keys)
+        others = {row: game.legal_moves(states[row : row + 1]) for row in np.flatnonzero(~listed)}
+        table = np.zeros((len(states), max([self.table.shape[1], *(legal.max() + 1 for legal in others.values())])))
+        table[listed, : self.table.shape[1]] = self.table[np.searchsorted(self.keys, keys[listed])]
+        for row, legal in others.items():
+            table[row, legal] = 1 / len(legal)
         return Distribution.from_table(table)
 
     def checksum(self, states: States) -> float:

@@ -161,6 +161,8 @@ def _take(block: _Block, row: Row, rest: list[str]) -> bool:
     if not moves or not (label(hand["total"], hand["section"] or None) or _are_moves(moves, hand["total"])):
         block.kind["section"] = words.section(" ".join([*cells[names], *moves])) or block.kind["section"]
         return False
+    if action(hand["total"]) and not label(hand["total"], hand["section"] or None):
+        raise CardlabError(f"{row.where} has moves, but names no hand")
     if not shift:  # A kind in a column of its own holds until the next one, as in merged cells.
         block.kind = {name: cell for name, cell in hand.items() if name != "total"}
     gaps = sorted(set(range(KINDS)) - {dealer for dealer, _ in said})

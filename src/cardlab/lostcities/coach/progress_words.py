@@ -20,7 +20,8 @@ def describe_progress(summary: dict[str, Any]) -> str:
     if summary["change"]:
         lines.append(_change(Estimate.of(summary["change"])))
     tables = [_games(games), _kinds(summary["kinds"]), _record(summary["record"])]
-    return "\n\n".join(["\n".join(lines), *filter(None, tables)])
+    footer = "All figures are in points. To see a game's moves, review its file alone."
+    return "\n\n".join(["\n".join(lines), *filter(None, tables), footer])
 
 
 def _figure(estimate: dict[str, Any]) -> str:
@@ -56,7 +57,7 @@ def _games(games: list[dict[str, Any]]) -> str:
         )
         for game in games
     ]
-    titles, sides = ["game", "against", "score", "given up a round", "luck"], ["left"] * 3 + ["right"] * 2
+    titles, sides = ["game", "against", "score", "given up a round", "luck of your cards"], ["left"] * 3 + ["right"] * 2
     return tabulate(rows, titles, "plain", colalign=sides, disable_numparse=True)
 
 
@@ -70,7 +71,7 @@ def _kinds(kinds: list[dict[str, Any]]) -> str:
         )
         for kind in kinds
     ]
-    return tabulate(rows, ["kind of decision", "given up a round", "clear mistakes", "the worst"], "plain", "z.1f")
+    return tabulate(rows, ["kind of decision", "given up a round", "mistakes", "the worst"], "plain", "z.1f")
 
 
 def _record(record: list[dict[str, Any]]) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 from cardlab.games.base import States
 from cardlab.games.lostcities import engine, notation, positions
 from cardlab.games.lostcities.cards import SCORE
+from cardlab.games.lostcities.history import describe_turn
 from cardlab.lostcities.records.record import Record, log_lines, mover_word, position_name, seen_from, seen_turn
 from cardlab.lostcities.records.saved import AnyGame, SavedGame
 
@@ -34,15 +35,22 @@ def step(record: Record, states: States, turn: int) -> dict[str, Any]:
     now = seen_from(states[turn : turn + 1], seat)
     state = now[0]
     my_turn = bool(states["mover"][turn] == seat and not state["done"] and state["hand"][seat].any())
+    position = game.write_position(state)
+    unseen = notation.card_names([engine.unseen(state, colour) for colour in range(state["suits"])])
+    if state["done"] and turn and not isinstance(record, SavedGame):
+        last = describe_turn(game, states[turn - 1 : turn], record.moves[turn - 1])
+        if last["seat"] == seat and last["deck"] == 1 and last["move"]["draw"] == "deck":
+            position["hand"].remove(last["drawn"])  # A log does not name the last card, so this one is a stand-in.
+            unseen.append(last["drawn"])
     return {
-        **game.write_position(state),
+        **position,
         "turn": turn,
         "mover": mover_word(record, states, turn),
         "my_turn": my_turn,
         "done": bool(state["done"]),
         "deck": int(state["deck_size"]),
         "piles": positions.piles(state),
-        "unseen": notation.card_names([engine.unseen(state, colour) for colour in range(state["suits"])]),
+        "unseen": unseen,
         "expedition_scores": _scores(state, seat),
         "score": _mine_first(state["score"], seat),
         "legal": [game.write_move(move) for move in game.legal_moves(now)] if my_turn else [],

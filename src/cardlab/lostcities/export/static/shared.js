@@ -17,7 +17,7 @@ export { keys } from "./replay.js";
 async function read(code) {
   const content = await readLink(code);
   const name = typeof content.player === "string" ? content.player.trim().slice(0, NAME_LENGTH) : "";
-  return { record: new Record(content), player: name || "Your friend", sameAgent: content.agent === agent.id };
+  return { record: new Record(content), player: name || "Anonymous", sameAgent: content.agent === agent.id };
 }
 
 export async function open(code = "", turn) {

@@ -38,7 +38,7 @@ export function showSummary(view, justEnded = false) {
       round.closing && el("p", { id: "closing" }, round.closing.map((turn) => [turn.mine ? "You " : "They ", turnWords(turn), ". "]),
         round.stalled ? "The round reached the turn limit, so neither side scores." : "That was its last card."),
       table(view, round),
-      el("p", { class: "quiet" }, "An expedition scores its sum less 20, once more for each wager, and 20 for eight cards or more."),
+      el("p", { class: "quiet" }, "An expedition scores (its sum − 20) × (1 + its wagers), plus 20 for eight cards or more."),
       el("form", { method: "dialog", class: "buttons" }, view.done ? [
         !view.player && el("button", { id: "open-review", class: "primary", onclick: () => go(`${view.name}/review`) }, "Review my moves"),
         el("button", { onclick: () => $("open-new").click() }, "New game"),
