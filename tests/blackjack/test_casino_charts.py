@@ -15,7 +15,7 @@ from tests.helpers import ROOT
 def test_a_casino_chart_keeps_its_codes_in_every_form():
     cells = read_chart([ROOT / "examples" / "casino_chart.csv"]).cells
     some = [("hard", 4, 0), ("hard", 11, 9), ("hard", 16, 9), ("soft", 18, 2), ("soft", 21, 0), ("pair", 7, 0)]
-    assert [cells[key] for key in some] == ["H", "D", "R", "Ds", "S", "P"] and len(cells) == (18 + 10 + 6) * 10
+    assert [cells[key] for key in some] == ["H", "D", "R", "Ds", "S", "P"] and len(cells) == (18 + 10 + 9) * 10
 
     rows = [(kind, number + (kind == "pair"), dealer + 1, code) for (kind, number, dealer), code in cells.items()]
     assert read_chart(write([("hand_type", "total", "dealer", "action"), *rows])).cells == cells

@@ -131,7 +131,7 @@ def _check_nothing_hidden(
         if not isinstance(game, abilities.Notation) or game.write_position(one) == game.write_position(other):
             raise CardlabError(
                 f"{type(game).__name__}.information_states tells apart positions that look the same to their mover; "
-                "it must not read a hidden card (if the mover sees that card, show it in the observation or the notation)"
+                "it must not read a hidden card (if the mover sees it, show it in the observation or the notation)"
             )
 
 

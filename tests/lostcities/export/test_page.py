@@ -119,7 +119,7 @@ def test_a_friend_steps_through_a_link_then_plays_its_deal_and_compares(visitor,
 def test_a_damaged_link_gets_a_message(visitor, exported):
     code = code_of(SAVED)
     page = visitor(f"{exported}#shared/{code}")
-    expect(page.locator("#shared-game")).to_contain_text("Your friend scored 26 to 22 against Hard")
+    expect(page.locator("#shared-game")).to_contain_text("Anonymous scored 26 to 22 against Hard")
     expect(page.locator("#sheet")).to_contain_text("another network")
     odd = [{"moves": SAVED["moves"][1:]}, {"deal": "x"}, {"rules": {"suits": 10**9}}, {"moves": [" " * 10**6]}]
     mistyped = code[:50] + ("A" if code[50] != "A" else "B") + code[51:]

@@ -61,7 +61,7 @@ def test_a_study_of_the_users_game_needs_only_its_params(checkout):
     make = ["make", "--old-file=install", "study", "STUDY=pipelines/mine", f"BIN={Path(sys.executable).parent}"]
     subprocess.run(make, check=True)
     # From it they take only the study's name, its launcher, and where to look for modules whose hashes they depend on.
-    assert undeclared("pipelines/mine") == dict.fromkeys(["sweep", "compare@heap"], ["pipelines/mine/params.yaml"])
+    assert undeclared("pipelines/mine") == {key: ["pipelines/mine/params.yaml"] for key in ["sweep", "compare@heap"]}
     assert len(json.loads(Path("pipelines/mine/results/heap.json").read_text())["groups"]) == 2
     parents = [logged.data.tags.get("mlflow.parentRunId") for logged in mlflow_runs()[1]]
     assert len(parents) == 3 and len(set(parents)) == 2

@@ -20,7 +20,7 @@ def describe_progress(summary: dict[str, Any]) -> str:
     if summary["change"]:
         lines.append(_change(Estimate.of(summary["change"])))
     tables = [_games(games), _kinds(summary["kinds"]), _record(summary["record"])]
-    footer = "All figures are in points. To see a game's moves, review its file alone."
+    footer = "Luck is in points, and for a log counts only your own cards. To see a game's moves, review it alone."
     return "\n\n".join(["\n".join(lines), *filter(None, tables), footer])
 
 
@@ -57,7 +57,7 @@ def _games(games: list[dict[str, Any]]) -> str:
         )
         for game in games
     ]
-    titles, sides = ["game", "against", "score", "given up a round", "luck of your cards"], ["left"] * 3 + ["right"] * 2
+    titles, sides = ["game", "against", "score", "given up a round", "luck"], ["left"] * 3 + ["right"] * 2
     return tabulate(rows, titles, "plain", colalign=sides, disable_numparse=True)
 
 
