@@ -10,19 +10,21 @@ export PATH := $(BIN):$(PATH)
 # Modules are compiled when first imported, not all at install. Without that cache every start is slow.
 unexport PYTHONDONTWRITEBYTECODE
 
+WARM_UP := import sys, cardlab; cardlab.train(*sys.argv[1:])._repr_html_()
 NVIDIA_GPU := $(shell nvidia-smi -L 2>/dev/null | grep -m 1 ^GPU)
 
 .PHONY: all install pins check diff experiments test test-slow kernels lint bench study champion hands
 
 # In a downloaded archive there is no git repository, and DVC must be told so.
-# The first stages use one core. Meanwhile a tiny training, which is thrown away, compiles Lost Cities' kernels.
+# Blackjack trains on one core, so it goes first. Meanwhile a tiny training and its report, which are thrown away,
+# compile Lost Cities' kernels.
 all: install
 	@git rev-parse --git-dir >/dev/null 2>&1 || "$(BIN)/dvc" config --local core.no_scm true
 	@scratch=$$(mktemp -d); \
-	"$(BIN)/cardlab" train game=lostcities experiment=smoke device=cpu threads=1 tracking.enabled=false \
+	"$(BIN)/python" -c '$(WARM_UP)' game=lostcities experiment=smoke device=cpu threads=1 tracking.enabled=false \
 		out="'$$scratch/run'" >/dev/null 2>&1 & \
 	trap 'kill -9 $$! 2>/dev/null; wait; rm -rf "$$scratch"' EXIT; trap 'exit 130' INT TERM; \
-	"$(BIN)/dvc" repro
+	"$(BIN)/dvc" repro --glob train@blackjack && "$(BIN)/dvc" repro
 
 install: .venv/.dev $(if $(NVIDIA_GPU),.venv/.cuda)
 
