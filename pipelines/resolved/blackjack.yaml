@@ -14,6 +14,7 @@ evaluation:
 tracking:
   enabled: true
   experiment: null
+  diff: false
 agent:
   name: qlearning
   games: 400000000
@@ -33,4 +34,6 @@ game:
   hits_soft_17: false
   natural: plain
   state: cards
+config_dir: null
+code: 4f7d584d
 inputs: {}

@@ -14,6 +14,7 @@ evaluation:
 tracking:
   enabled: true
   experiment: null
+  diff: false
 agent:
   name: ppo
   steps: 3200000
@@ -24,7 +25,6 @@ agent:
   minibatch: 1024
   epochs: 1
   shards: 2
-  cuda_scale: 4
   optimizer: muon
   precision: float32
   learning_rate: 0.01
@@ -53,4 +53,6 @@ game:
   rounds: 1
   turn_limit: 200
   observation: ranked
+config_dir: null
+code: 8872226e
 inputs: {}
