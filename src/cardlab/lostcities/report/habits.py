@@ -150,7 +150,8 @@ def _holding(t: Turns) -> Iterator[Habit]:
         band = WAGER_BITS if high == WAGER else FULL_SET & (2 << high) - (1 << low)
         held = COUNT[needed & band].sum(axis=1) * ~t.plays
         kept = held - (gives & _within(t.value, (low, high)))
-        yield Habit(HOLDING, f"keeps a {name} that the opponent needs", ".0%", t.total(kept), t.total(held))
+        article = "an" if low == 8 else "a"
+        yield Habit(HOLDING, f"keeps {article} {name} that the opponent needs", ".0%", t.total(kept), t.total(held))
 
 
 def _piles(t: Turns) -> Iterator[Habit]:
