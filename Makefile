@@ -24,7 +24,8 @@ all: install
 	"$(BIN)/python" -c '$(WARM_UP)' game=lostcities experiment=smoke device=cpu threads=1 tracking.enabled=false \
 		out="'$$scratch/run'" >/dev/null 2>&1 & \
 	trap 'kill -9 $$! 2>/dev/null; wait; rm -rf "$$scratch"' EXIT; trap 'exit 130' INT TERM; \
-	"$(BIN)/dvc" repro --glob train@blackjack && "$(BIN)/dvc" repro
+	if "$(BIN)/dvc" stage list --name-only | grep -qx train@blackjack; then "$(BIN)/dvc" repro train@blackjack; fi && \
+	"$(BIN)/dvc" repro
 
 install: .venv/.dev $(if $(NVIDIA_GPU),.venv/.cuda)
 

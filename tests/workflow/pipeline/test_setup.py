@@ -76,6 +76,8 @@ def test_make_runs_dvc_in_a_download_without_git(checkout):
     shutil.rmtree(".git")
     Path("dvc.lock").unlink()
     Path("dvc.yaml").write_text("stages: {only: {cmd: touch done, outs: [done]}}")
+    for study in Path("pipelines").glob("*/dvc.yaml"):
+        study.write_text("stages: {long: {cmd: exit 1}}")  # `make` runs the main pipeline alone.
     subprocess.run(["make", "--old-file=install", f"BIN={Path(sys.executable).parent}"], check=True)
     assert Path("done").exists()
 
