@@ -31,6 +31,14 @@ cluster.shutdown()
 SWEEP = "train", "-m", "game=lostcities", "experiment=smoke", "reward=diff,win", "seed=0,1"
 
 
+def command_of(process):
+    """Empty if the process has ended since it was listed."""
+    try:
+        return process.cmdline()
+    except psutil.NoSuchProcess:
+        return []
+
+
 @pytest.fixture
 def cluster(monkeypatch):
     """The cluster's address, the process that owns it, and its own folder."""
@@ -64,7 +72,7 @@ def test_a_sweep_outlives_a_killed_worker_and_gives_the_bytes_of_a_serial_one(cl
     processes = owner.children(recursive=True)
     sockets = [connection for process in processes for connection in process.net_connections("tcp")]
     assert sockets and all(connection.laddr.ip.endswith("127.0.0.1") for connection in sockets)
-    worker, other = [process for process in processes if "ray::_train" in " ".join(process.cmdline())]
+    worker, other = [own for own in processes if "ray::_train" in " ".join(command_of(own))]
     assert worker.parent().name() == other.parent().name() == "raylet" and worker.ppid() != other.ppid()
     worker.kill()
     out = driver.communicate()[0]
