@@ -31,10 +31,10 @@ cluster.shutdown()
 SWEEP = "train", "-m", "game=lostcities", "experiment=smoke", "reward=diff,win", "seed=0,1"
 
 
-def command_of(process):
+def unless_ended(query, *arguments):
     """Empty if the process has ended since it was listed."""
     try:
-        return process.cmdline()
+        return query(*arguments)
     except psutil.NoSuchProcess:
         return []
 
@@ -70,9 +70,9 @@ def test_a_sweep_outlives_a_killed_worker_and_gives_the_bytes_of_a_serial_one(cl
     driver = start(*on_ray, stderr=subprocess.STDOUT)
     wait_for(lambda: len(list(elsewhere.glob("cardlab-*/config.yaml"))) == 2, driver)  # Both nodes are training.
     processes = owner.children(recursive=True)
-    sockets = [connection for process in processes for connection in process.net_connections("tcp")]
+    sockets = [connection for process in processes for connection in unless_ended(process.net_connections, "tcp")]
     assert sockets and all(connection.laddr.ip.endswith("127.0.0.1") for connection in sockets)
-    worker, other = [own for own in processes if "ray::_train" in " ".join(command_of(own))]
+    worker, other = [own for own in processes if "ray::_train" in " ".join(unless_ended(own.cmdline))]
     assert worker.parent().name() == other.parent().name() == "raylet" and worker.ppid() != other.ppid()
     worker.kill()
     out = driver.communicate()[0]
