@@ -55,6 +55,8 @@ def page(browser, server):
         path.unlink()
     context, problems = browser.new_context(base_url=address, reduced_motion="reduce"), []
     context.set_default_timeout(60_000)
+    # Chromium can miss a request that is made just after interception is switched on, so it stays on throughout.
+    context.route("**/no-such-address", lambda route: route.abort())
     context.on("weberror", lambda error: problems.append(error.error))
     context.on("request", lambda request: request.url.startswith("http://127.0.0.1:") or problems.append(request.url))
     yield context.new_page()
