@@ -53,6 +53,7 @@ def test_a_followed_game_ends_in_its_review_which_is_kept(page):
     page.on("request", lambda request: asked.append(request.url))
     page.reload()
     expect(page.locator("#chance circle")).to_have_count(25)
+    page.wait_for_selector("#luck")
     assert not [url for url in asked if "/review/" in url.partition("#")[0]]
 
     page.set_viewport_size({"width": 360, "height": 640})
@@ -61,6 +62,30 @@ def test_a_followed_game_ends_in_its_review_which_is_kept(page):
         box = page.locator(f"circle[data-turn='{turn}']").bounding_box()
         page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
         assert page.get_attribute("#lostcities", "data-turn") == str(turn - 1)
+
+
+@pytest.mark.parametrize(
+    ("address", "answer", "target", "drawn", "effect"),
+    [
+        ("/review/2", "**/luck*", "#chance circle", "#luck", "[data-mode=review][data-turn='0']"),
+        ("/review/2", "**/luck*", "#mistake-1", "#luck", "[data-mode=review][data-turn='0']"),
+        ("/review", "**/review/1*", "#next", "#mistake-1", "[data-mode=review][data-turn='1']"),
+        ("/review/2", "**/advice", "#hand-0", "#advice", "#hand-0.picked"),
+        ("", "**/advice", "#hand-0", "#advice", "#hand-0.picked"),
+    ],
+)
+def test_an_answer_that_comes_in_the_middle_of_a_click_does_not_undo_it(page, address, answer, target, drawn, effect):
+    late = Delayed(page, answer)
+    visit(page, follow(page, BLUNDER) + address)
+    if not address:
+        page.click("#hint")
+    late.wait()
+    page.hover(target)
+    page.mouse.down()
+    late.release()
+    page.wait_for_selector(drawn)
+    page.mouse.up()
+    assert page.locator(effect).count()
 
 
 def test_a_review_that_is_left_stops_and_never_reaches_another(page):

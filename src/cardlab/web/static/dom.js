@@ -21,6 +21,52 @@ export function put(node, ...children) {
   return node;
 }
 
+/**
+ * Like `put`, but the elements that are there stay, and change to match the new ones. A browser drops a click whose
+ * element is replaced between press and release, so this is the way to draw what a late answer may draw again.
+ * It carries over attributes and `onclick`, not what a field holds.
+ */
+export const update = (node, ...children) => matchChildren(node, el("div", {}, children));
+
+// A control that becomes disabled is replaced, so that it loses the keyboard's focus.
+const isAlike = (a, b) => a.nodeName === b.nodeName && a.id === b.id && a.disabled === b.disabled;
+
+/** A child is known again by its id, or else by its place. */
+function matchChildren(node, model) {
+  const left = [...node.childNodes];
+  for (const wanted of [...model.childNodes]) {
+    const found = (wanted.id ? left : left.slice(0, 1)).findIndex((child) => isAlike(child, wanted));
+    if (found < 0) {
+      node.insertBefore(wanted, left[0] ?? null);
+    } else {
+      for (const passed of left.splice(0, found)) passed.remove();
+      match(left.shift(), wanted);
+    }
+  }
+  for (const child of left) child.remove();
+}
+
+function match(node, model) {
+  if (node instanceof Text) {
+    if (node.data !== model.data) node.data = model.data;
+    return;
+  }
+  for (const name of new Set([...node.getAttributeNames(), ...model.getAttributeNames()])) {
+    const value = model.getAttribute(name);
+    if (value === node.getAttribute(name)) continue;
+    if (value === null) node.removeAttribute(name);
+    else if (name === "style") matchStyle(node.style, model.style);
+    else node.setAttribute(name, value);
+  }
+  node.onclick = model.onclick;
+  matchChildren(node, model);
+}
+
+/** One property at a time, because the page's security policy refuses a style attribute. */
+function matchStyle(style, model) {
+  for (const name of new Set([...style, ...model])) style.setProperty(name, model.getPropertyValue(name));
+}
+
 /** Redraw, and give the keyboard's focus back to the control that had it. */
 export function keepingFocus(draw) {
   const id = document.activeElement?.id;

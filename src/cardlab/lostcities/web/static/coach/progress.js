@@ -1,7 +1,7 @@
 // The Progress view: how well the player decides, over all their finished games.
 
 import { guarded } from "../api.js";
-import { $, button, el, keepingFocus, points, put, signed } from "../dom.js";
+import { $, button, el, keepingFocus, points, signed, update } from "../dom.js";
 import { recall, remember } from "../memory.js";
 import { ask, askForGame, go, patiently, pause } from "../table/asking.js";
 import { pose } from "./review.js";
@@ -14,7 +14,7 @@ const REASONS = { friend: "a friend's game", played_on: "played on from a positi
 let shown; // the server's last summary
 
 export async function open() {
-  show(await patiently(ask, "progress"), true);
+  show(await patiently(ask, "progress"));
   await watch();
 }
 
@@ -28,21 +28,19 @@ export const keys = () => ({});
 async function watch() {
   while (shown?.work.games_left) {
     await pause(POLL);
-    const next = await patiently(askForGame, "progress");
-    show(next, next.work.games_left !== shown.work.games_left);
+    show(await patiently(askForGame, "progress"));
   }
 }
 
-/** Until another game is reviewed only the bar moves, so that no tap is lost under a redraw. */
-function show(summary, isNews) {
+function show(summary) {
   shown = summary;
   if (!$("progress").open) $("progress").showModal();
   const { games_left: left, reviewed, decisions } = summary.work;
-  put($("progress-work"), left > 0 && [
+  update($("progress-work"), left > 0 && [
     el("progress", { value: reviewed, max: decisions, "aria-label": `${reviewed} of ${decisions} decisions evaluated` }),
     el("small", {}, `The coach has ${counted(left, "game")} left to review. It goes on while you play.`),
   ]);
-  if (isNews) keepingFocus(() => put($("progress-body"), summary.recent ? [figure(), kinds(), levels()] : [waiting(), summary.record.length > 0 && levels()], games()));
+  keepingFocus(() => update($("progress-body"), summary.recent ? [figure(), kinds(), levels()] : [waiting(), summary.record.length > 0 && levels()], games()));
 }
 
 const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
@@ -114,7 +112,7 @@ function games() {
 
 async function mark(name, mine) {
   const wasWatching = shown.work.games_left > 0;
-  show(await ask(`games/${name}/whose`, { mine }), true);
+  show(await ask(`games/${name}/whose`, { mine }));
   if (!wasWatching) await watch();
 }
 

@@ -24,7 +24,8 @@ export function result(rows, total, luck, show) {
   const span = rounds.length > 1 ? ` in ${rounds.length} rounds` : "";
   return [
     el("h3", { id: "points-lost" }, !rows.length ? "Your decisions" : `${rows.length < total ? "So far you" : "You"} gave up ${givenUp(rows)}${span}`),
-    luck && el("p", { id: "luck" }, luckWords(Object.values(luck))),
+    // Its line is there from the start, so that the buttons below do not move when it comes.
+    luck ? el("p", { id: "luck" }, luckWords(Object.values(luck))) : el("p", { class: "quiet" }, "The luck of the cards is not known yet."),
     el("ol", { id: "mistakes" }, mistakesIn(rows).slice(0, SHOWN_MISTAKES).map((row) => el("li", {},
       button(`mistake-${row.turn}`, `Turn ${row.turn}`, () => show(row)), " Better: ", moveWords(row.better),
       el("small", {}, `Your move gave up ${loss(row.points_lost, row.win_chance_lost)}.`)))),

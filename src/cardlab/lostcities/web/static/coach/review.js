@@ -2,7 +2,7 @@
 // Its address is NAME/review for the result, NAME/review/TURN for a step, and NAME/review/TURN/puzzle.
 
 import { guarded } from "../api.js";
-import { $, button, el, keepingFocus, put } from "../dom.js";
+import { $, button, el } from "../dom.js";
 import { edit } from "../follow/setup.js";
 import { recall, remember } from "../memory.js";
 import { ask, askForGame, go, leavePosition, patiently } from "../table/asking.js";
@@ -10,6 +10,7 @@ import { drawTable } from "../table/board.js";
 import { moveWords, turnWords } from "../table/cards.js";
 import { Choice } from "../table/choice.js";
 import { showPlayOn } from "../table/sheets.js";
+import { stepButtons, stepKeys } from "../table/stepping.js";
 import { verdict } from "../table/summary.js";
 import { adviceOn, facts, loss, refusal, sameMove, suggestion, suggestions, thinking } from "./advice.js";
 import { chart } from "./chart.js";
@@ -46,7 +47,7 @@ const mistakes = () => mistakesIn(evaluated());
 
 async function findLuck() {
   luck = await patiently(askForGame, `games/${game.name}/luck?at=${game.at}`);
-  drawProgress();
+  draw();
 }
 
 /** The decision in view goes first. Leaving the game abandons the request, and with it this loop. */
@@ -54,8 +55,7 @@ async function evaluate(waiting) {
   while (waiting.length) {
     const [before] = waiting.splice(Math.max(0, waiting.indexOf(turn)), 1);
     decisions.set(before, await patiently(askForGame, `games/${game.name}/review/${before + 1}?at=${game.at}`));
-    if (before === turn) draw();
-    else drawProgress();
+    draw();
   }
 }
 
@@ -145,14 +145,6 @@ function overview() {
   ];
 }
 
-/** Only what a new verdict changes, so that a click on the board is not lost under a redraw. */
-function drawProgress() {
-  if (!$("overview")) return;
-  put($("chances"), chances());
-  keepingFocus(() => put($("overview"), overview()));
-  $("puzzles").disabled = $("next-mistake").disabled = !mistakes().length;
-}
-
 function controls() {
   const view = steps[turn];
   const playOn = button("play-on", "Play on", guarded(() => showPlayOn(game, view, tried?.move)), { disabled: view.done || !view.hand.length, title: "From here, against the agent" });
@@ -165,11 +157,9 @@ function controls() {
       button("leave-puzzles", "Done", () => (back ? go(back) : step(turn))),
     ];
   }
-  const to = (id, text, target, title) => button(id, text, () => step(target), { disabled: target < 0 || target > game.turn || target === turn, title, "aria-label": title });
   const none = !mistakes().length;
   return [
-    to("first", "«", 0, "The start (Home)"), to("previous", "‹", turn - 1, "A turn back (←)"),
-    to("next", "›", turn + 1, "A turn on (→)"), to("last", "»", game.turn, "The end (End)"),
+    stepButtons(turn, game.turn, step),
     button("next-mistake", "Next mistake", nextMistake, { disabled: none, title: "Go to your next mistake (M)" }),
     button("puzzles", "Puzzles", () => pose(mistakes().map((row) => ({ game: game.name, turn: row.turn })), 0), { disabled: none, title: "Your mistakes, to play again" }),
     playOn,
@@ -196,13 +186,4 @@ function draw() {
   });
 }
 
-export const keys = () => ({
-  ...choice.keys(),
-  ...(puzzle ? {} : {
-    ARROWLEFT: () => step(turn - 1),
-    ARROWRIGHT: () => step(turn + 1),
-    HOME: () => step(0),
-    END: () => step(game.turn),
-    M: nextMistake,
-  }),
-});
+export const keys = () => ({ ...choice.keys(), ...(!puzzle && { ...stepKeys(turn, game.turn, step), M: nextMistake }) });

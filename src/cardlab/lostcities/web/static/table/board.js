@@ -1,6 +1,6 @@
 // Drawing the table from the server's view and the move being put together. It holds no state.
 
-import { $, button, classes, el, keepingFocus, points, put } from "../dom.js";
+import { $, button, classes, el, keepingFocus, points, put, update } from "../dom.js";
 import { COLOURS, art, back, cardName, chip, colours, face, ofColour, turnWords, working } from "./cards.js";
 import { showSummary } from "./summary.js";
 
@@ -15,13 +15,13 @@ export function drawTable(view, choice, { mode, state, hint, whole = view, title
   Object.assign($("lostcities").dataset, { mode, state, turn: view.turn });
   $("lostcities").style.setProperty("--suits", view.suits);
   keepingFocus(() => {
-    put($("board"), colours(view).map((colour, i) => column(turn, colour, i)), deck(turn));
-    put($("hand"), hand(view, choice, hint));
-    put($("scores"), scores(view, whole));
+    update($("board"), colours(view).map((colour, i) => column(turn, colour, i)), deck(turn));
+    update($("hand"), hand(view, choice, hint));
+    update($("scores"), scores(view, whole));
     if (!about?.isConnected) put($("opponent"), about ?? opponent(view, title)); // A field that is typed in must stay.
-    put($("prompt"), prompt);
-    put($("controls"), controls);
-    put($("side"), side);
+    update($("prompt"), prompt);
+    update($("controls"), controls);
+    update($("side"), side);
   });
 }
 
