@@ -25,7 +25,7 @@ export function result(rows, total, luck, show) {
   return [
     el("h3", { id: "points-lost" }, !rows.length ? "Your decisions" : `${rows.length < total ? "So far you" : "You"} gave up ${givenUp(rows)}${span}`),
     // Its line is there from the start, so that the buttons below do not move when it comes.
-    luck ? el("p", { id: "luck" }, luckWords(Object.values(luck))) : el("p", { class: "quiet" }, "The luck of the cards is not known yet."),
+    luck ? el("p", { id: "luck" }, luckWords(Object.values(luck))) : el("p", {}, "The luck of the cards is not known yet."),
     el("ol", { id: "mistakes" }, mistakesIn(rows).slice(0, SHOWN_MISTAKES).map((row) => el("li", {},
       button(`mistake-${row.turn}`, `Turn ${row.turn}`, () => show(row)), " Better: ", moveWords(row.better),
       el("small", {}, `Your move gave up ${loss(row.points_lost, row.win_chance_lost)}.`)))),
