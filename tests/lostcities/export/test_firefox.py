@@ -110,7 +110,7 @@ def test_a_round_in_the_file_and_its_link(firefox, exported):
     play_a_round(firefox, exported, "file")
     score = firefox.read("#summary h2", "textContent").partition(", ")[2].rstrip(".")
     assert firefox.read(".unsaved", "hidden")
-    firefox.click("#share")
+    firefox.click("#summary .share")
     firefox.find("#share-link")
     firefox.ask("Navigate", url=firefox.read("#share-link", "value"))
     firefox.find("#shared-game")

@@ -75,7 +75,7 @@ def test_a_match_with_hints_undo_and_a_reload_downloads_as_a_log(visitor, export
     assert table(page) == after
     play(page)
     with page.expect_download() as download:
-        page.click("#save-log")
+        page.click("#summary .save-log")
     log = load_record(Path(download.value.path()))
     assert download.value.suggested_filename.endswith(".txt") and log.level == "medium"
     assert log.now["done"][0] and log.now["round"][0] == 3 and log.now["score"][0].tolist() == shown(page)["score"]
@@ -89,7 +89,7 @@ def test_a_friend_steps_through_a_link_then_plays_its_deal_and_compares(visitor,
     first = table(page)
     play(page)
     finished = shown(page)
-    page.click("#share")
+    page.click("#summary .share")
     anonymous = page.input_value("#share-link")
     page.fill("#share-name", NAME)
     expect(page.locator("#share-link")).not_to_have_value(anonymous)
@@ -201,6 +201,6 @@ def test_everything_is_in_view(visitor, exported, width, height):
     check("hint", f"{TABLE}, #advice li:first-child")
     play(page)
     check("result", "#summary .buttons > *, #comparison")
-    page.click("#share")
+    page.click("#summary .share")
     check("share", "#share-name, #copy-link")
     assert not faults

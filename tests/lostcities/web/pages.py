@@ -9,12 +9,14 @@ import cardlab
 from cardlab.games.lostcities.positions import FIELDS
 from tests.lostcities.web.calls import SAVED, as_upload
 
-# What lies outside the window, under something else, or is a card's number that is cut off or tiny.
+# What lies outside the window, under something else, or is a card's number that is cut off or tiny; and ids used twice.
 FAULTS = """(selector) => {
   const parts = [...document.querySelectorAll(selector)];
   const faults = parts.length ? [] : ["nothing matches"];
   const { scrollWidth, scrollHeight } = document.documentElement;
   if (scrollWidth > innerWidth || scrollHeight > innerHeight) faults.push("the page scrolls");
+  const ids = [...document.querySelectorAll("[id]")].map((node) => node.id);
+  faults.push(...ids.filter((id, index) => ids.indexOf(id) !== index).map((id) => `two of #${id}`));
   for (const part of parts) {
     const box = part.getBoundingClientRect(), owner = part.closest(".card") ?? part;
     const [across, down] = [box.left + box.width / 2, box.top + box.height / 2];

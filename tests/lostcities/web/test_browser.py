@@ -57,7 +57,7 @@ def test_a_whole_match_by_mouse_and_keyboard_through_a_reload_and_a_restart(page
         while play_turn(page, mouse=False):
             pass
         with page.expect_download() as download:
-            page.click("#save")
+            page.click("#summary .save-file")
         assert json.loads(Path(download.value.path()).read_text())["rules"]["rounds"] == 3
         expect(page.locator("#scores .round")).to_have_count(3)
         page.reload()
@@ -78,6 +78,7 @@ def test_the_opponents_move_is_told_and_a_rounds_end_can_be_seen_again(page):
     visit(page, load(page, 8))
     assert words_of(page, "#last-move") == "They discarded yellow 2 and drew from the deck"
     visit(page, load(page), "done")
+    assert page.inner_text("#deck") == "0" and not page.locator("#deck .card").count()
     page.keyboard.press("s")
     closing = on_server(page)["finished_rounds"][0]["closing"]
     assert [f"{turn['card']} {turn['to']} {turn['draw']}" for turn in closing] == SAVED["moves"][-2:]
@@ -240,7 +241,7 @@ def test_a_game_in_play_is_saved_as_a_log_and_carried_on(page):
     before = page.inner_html("#board"), hand(page)
     page.click("#open-save")
     with page.expect_download() as download:
-        page.click("#save-log")
+        page.click("#sheet .save-log")
     page.click("#close-sheet")
     page.click("#open-new")
     page.wait_for_selector("#new[open]")

@@ -76,6 +76,8 @@ def test_the_hand_the_controls_and_every_number_are_in_view(page, width, height)
     check("setup", f"{TABLE}, #picker button, #numbers input")
 
     visit(page, load(page), "done")
+    page.click("#open-save")
+    page.keyboard.press("Escape")
     page.click("#open-summary")
     check("summary", "#summary h2", "#summary .buttons > *")
     assert not faults

@@ -14,9 +14,11 @@ export const NAME_LENGTH = 40;
 export function downloads({ name }) {
   if (!name) return [];
   const { record } = load(name);
-  const link = (id, suffix, content, text) =>
-    el("a", { id, class: "button", href: `data:text/plain;charset=utf-8,${encodeURIComponent(content)}`, download: `lostcities-${name}.${suffix}` }, text);
-  return [button("share", "Share a link", guarded(() => showShare(record))), link("save-log", "txt", record.log(), "Save the log")];
+  const href = `data:text/plain;charset=utf-8,${encodeURIComponent(record.log())}`;
+  return [
+    button(null, "Share a link", guarded(() => showShare(record)), { class: "share" }),
+    el("a", { class: "button save-log", href, download: `lostcities-${name}.txt` }, "Save the log"),
+  ];
 }
 
 export function showSave(view) {

@@ -90,7 +90,7 @@ function deck({ view, choice, hinted }) {
       disabled: !draw,
       "aria-label": `${draw ? "Draw from the" : "The"} deck: ${view.deck} cards`,
       onclick: () => choice.draw("deck"),
-    }, back(), el("b", { class: "count" }, view.deck)),
+    }, view.deck > 0 ? back() : el("span", { class: "slot" }), el("b", { class: "count" }, view.deck)),
     el("span", { class: "owner" }, "Yours"));
 }
 

@@ -5,9 +5,10 @@ import { askForGame } from "./asking.js";
 import { codeIn, readLink } from "./link.js";
 import { showSheet } from "./sheets.js";
 
+/** Two dialogs hold these, so they have no ids. */
 export function downloads(view) {
-  const link = (id, what, text) => el("a", { id, class: "button", href: `/api/games/${view.name}/${what}`, download: true }, text);
-  return [view.done && !view.followed && link("save", "file", "Save the game"), link("save-log", "log", "Save the log")];
+  const link = (what, text) => el("a", { class: `button save-${what}`, href: `/api/games/${view.name}/${what}`, download: true }, text);
+  return [view.done && !view.followed && link("file", "Save the game"), link("log", "Save the log")];
 }
 
 export function showSave(view) {
