@@ -35,5 +35,5 @@ game:
   natural: plain
   state: cards
 config_dir: null
-code: 4f7d584d
+code: b74f9257
 inputs: {}

@@ -54,5 +54,5 @@ game:
   turn_limit: 200
   observation: ranked
 config_dir: null
-code: 8872226e
+code: 08a475a7
 inputs: {}

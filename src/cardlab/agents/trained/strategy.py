@@ -51,10 +51,11 @@ class StrategyAgent(TrainedAgent):
 
     def mixed_strategy(self, game: Game, states: States) -> Distribution:
         keys = np.asarray(self._numbering.information_states(states)).astype(np.int64)
-        listed = np.isin(keys, self.keys)
+        places = np.searchsorted(self.keys, keys)
+        listed = np.searchsorted(self.keys, keys, "right") > places
         others = {row: game.legal_moves(states[row : row + 1]) for row in np.flatnonzero(~listed)}
         table = np.zeros((len(states), max([self.table.shape[1], *(legal.max() + 1 for legal in others.values())])))
-        table[listed, : self.table.shape[1]] = self.table[np.searchsorted(self.keys, keys[listed])]
+        table[listed, : self.table.shape[1]] = self.table[places[listed]]
         for row, legal in others.items():
             table[row, legal] = 1 / len(legal)
         return Distribution.from_table(table)

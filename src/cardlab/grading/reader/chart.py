@@ -158,10 +158,11 @@ def _take(block: _Block, row: Row, rest: list[str]) -> bool:
     hand = _hand(block, cells[names])
     said = sorted((dealer, cell) for dealer, cell in zip(block.dealers, cells[under], strict=True) if cell)
     moves = [cell for _, cell in said]
-    if not moves or not (label(hand["total"], hand["section"] or None) or _are_moves(moves, hand["total"])):
+    named = moves and label(hand["total"], hand["section"] or None)
+    if not moves or not (named or _are_moves(moves, hand["total"])):
         block.kind["section"] = words.section(" ".join([*cells[names], *moves])) or block.kind["section"]
         return False
-    if action(hand["total"]) and not label(hand["total"], hand["section"] or None):
+    if action(hand["total"]) and not named:
         raise CardlabError(f"{row.where} has moves, but names no hand")
     if not shift:  # A kind in a column of its own holds until the next one, as in merged cells.
         block.kind = {name: cell for name, cell in hand.items() if name != "total"}

@@ -55,7 +55,7 @@ def conf_folder() -> Path:
 @contextlib.contextmanager
 def _hydra_session(config_dir: Path | None = None) -> Iterator[list[Path]]:
     """Hydra on the project's configuration and the user's own. Any other Hydra is set aside. Yields its folders."""
-    user_code.files_in(config_dir)
+    user_code.files_in(config_dir)  # It refuses broken YAML by name, and makes the modules importable.
     if _UserFolders not in Plugins.instance().discover(SearchPathPlugin):
         Plugins.instance().register(_UserFolders)
     outer = GlobalHydra.instance().hydra
