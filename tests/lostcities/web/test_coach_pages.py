@@ -68,7 +68,7 @@ def test_a_followed_game_ends_in_its_review_which_is_kept(page):
     ("address", "answer", "target", "drawn", "effect"),
     [
         ("/review/2", "**/luck*", "#chance circle", "#luck", "[data-mode=review][data-turn='0']"),
-        ("/review/2", "**/luck*", "#mistake-1", "#luck", "[data-mode=review][data-turn='0']"),
+        ("/review", "**/luck*", "#mistake-1", "#luck", "#side > #chances:first-child"),
         ("/review", "**/review/1*", "#next", "#mistake-1", "[data-mode=review][data-turn='1']"),
         ("/review/2", "**/advice", "#hand-0", "#advice", "#hand-0.picked"),
         ("", "**/advice", "#hand-0", "#advice", "#hand-0.picked"),
@@ -80,10 +80,11 @@ def test_an_answer_that_comes_in_the_middle_of_a_click_does_not_undo_it(page, ad
     if not address:
         page.click("#hint")
     late.wait()
-    page.hover(target)
+    page.hover(target)  # No other answer that is on its way moves the target.
     page.mouse.down()
     late.release()
     page.wait_for_selector(drawn)
+    assert not page.locator(effect).count()
     page.mouse.up()
     assert page.locator(effect).count()
 
